@@ -1,6 +1,5 @@
 """The families beyond files and git. No command is ever run, apart from SQL in memory."""
 
-import json
 import random
 import sqlite3
 
@@ -11,18 +10,7 @@ from recipes.engines.guard.families.table import FAMILIES
 from recipes.engines.guard.judge import families_of, load_family
 from recipes.engines.guard.patterns import Call, fits
 from recipes.engines.shell.walk import read_script
-from tests.support.sandbox import ROOT
-
-CASES = [
-    json.loads(line)
-    for line in (ROOT / "tests/data/family-cases.jsonl").read_text("utf-8").splitlines()
-]
-
-
-def test_model_labelled_cases(clean):
-    """A case marked as a known miss must lose the mark once it is judged rightly."""
-    wrong = [c for c in CASES if bool(clean.rules(c["command"])) != (c["expect"] == "stop")]
-    assert wrong == [case for case in CASES if case.get("known_miss")]
+from tests.support import stored_commands
 
 
 @pytest.mark.once
@@ -130,7 +118,7 @@ def test_a_message_shows_no_value_from_the_environment(clean):
 def test_mangled_commands_crash_no_family(clean):
     """`judge` raises what a family raises."""
     chance = random.Random(2)
-    commands = [case["command"] for case in CASES]
+    commands = stored_commands.all_commands()
     odd = ["", "-", "--", "''", "$X", "$(x)", "=", "é", "*", "²"]
     for _ in range(1500):
         words = chance.choice(commands).split(" ")

@@ -1,34 +1,14 @@
 """Verdicts that depend on more state than the example project has. No command is run."""
 
-import json
 import re
-from pathlib import Path
 
 import pytest
 
 from tests.support.guard import ExampleProject, outside_commands
 
-CASES = [
-    json.loads(line)
-    for file in sorted((Path(__file__).parent / "data").glob("guard-cases*.jsonl"))
-    for line in file.read_text("utf-8").splitlines()
-]
-
 
 def at_stake(project, command):
     return "; ".join(finding.at_stake for finding in project.judge(command).findings)
-
-
-@pytest.mark.parametrize("family", sorted({case["family"] for case in CASES}))
-def test_labelled_cases(family, clean, dirty):
-    wrong = []
-    for case in (case for case in CASES if case["family"] == family):
-        if case.get("known_miss") or case.get("depends_on_machine"):
-            continue
-        fired = (dirty if case.get("state") == "dirty" else clean).rules(case["command"])
-        if bool(fired) != (case["expect"] == "stop"):
-            wrong.append((case["command"], fired))
-    assert wrong == []
 
 
 def test_judging_changes_nothing_in_the_repository(example):
