@@ -55,9 +55,9 @@ class Context:
 
     def command(self, words: str) -> str:
         """A Hookbook command, such as "undo", in the form that this person can really run."""
-        from common import tree
+        from common import installation
 
-        return tree.command(words, in_session=True)
+        return installation.command(words, in_session=True)
 
 
 def launch_dir() -> str:

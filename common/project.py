@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from common import repository
+from common.paths import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ class Project:
         self._listed = [os.path.realpath(os.path.expanduser(root)) for root in trusted_roots]
         top = repository.find_root(self.cwd)
         self.in_git = top is not None
-        inside = repository.is_within(self.cwd, self.session_root)
+        inside = is_within(self.cwd, self.session_root)
         self.root = top or (self.session_root if inside else self.cwd)
         self.main = repository.main_checkout(self.root)
         self.trusted = self._trusts_root(self.root)
@@ -42,7 +43,7 @@ class Project:
     def trusts(self, path: str) -> bool:
         """Whether a file or folder belongs to a trusted tree. A clone nested in one does not."""
         real = os.path.realpath(path)
-        inside = repository.is_within(real, self.session_root)
+        inside = is_within(real, self.session_root)
         root = repository.find_root(real) or (self.session_root if inside else real)
         return self._trusts_root(root)
 
@@ -51,7 +52,5 @@ class Project:
             return True
         main = repository.main_checkout(root)
         return main == repository.main_checkout(self.session_root) or any(
-            repository.is_within(folder, listed)
-            for listed in self._listed
-            for folder in (root, main)
+            is_within(folder, listed) for listed in self._listed for folder in (root, main)
         )

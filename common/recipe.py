@@ -103,6 +103,6 @@ class Recipe:
 
     def main(self) -> None:
         """Answer the event on stdin with this recipe alone, on whatever `enabled` says."""
-        from common.runner import run_alone
+        from common.runtime.runner import run_alone
 
         run_alone(self)

@@ -1,4 +1,4 @@
-"""What a recipe can answer. Replies add up with `+`; `common.wire` puts them in the client's form.
+"""What a recipe can answer. Replies add up with `+`.
 
 return reply.deny("Not on main.") + reply.message("Stopped a commit on main.")
 """

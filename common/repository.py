@@ -59,8 +59,3 @@ def branch(root: str) -> str:
 
         return os.fsdecode(git(root, "branch", "--show-current").strip())
     return name
-
-
-def is_within(path: str, folder: str) -> bool:
-    """Whether a normalised path is the folder or lies below it."""
-    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)

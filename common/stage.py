@@ -15,7 +15,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from common import jsonfile, process, tree
+from common import installation, jsonfile, process
 from common.answer import Answer
 from common.events import EVENTS, ToolEvent
 from common.text import one_line
@@ -47,7 +47,7 @@ class Stage:
         self.root = self.home / "shop"
         self.config_dir = self.home / ".claude"
         self.state_dir = self.config_dir / "hookbook"
-        self.launcher = launcher or os.path.join(tree.ROOT, "scripts", "run-hook")
+        self.launcher = launcher or os.path.join(installation.ROOT, "scripts", "run-hook")
         self.session_id, self.prompt_id = str(uuid.uuid4()), str(uuid.uuid4())
         self.transcript = self.config_dir / "projects" / "shop" / f"{self.session_id}.jsonl"
         self.env_file = self.config_dir / "session-env.sh"
@@ -201,8 +201,10 @@ class Stage:
 
     def hookbook(self, *words: str) -> str:
         """What a Hookbook command prints, when the person runs it in the project."""
-        beside = os.path.join(tree.ROOT, "scripts", "hookbook")
-        program = beside if os.path.isdir(beside) else os.path.dirname(tree.ROOT)  # the package
+        beside = os.path.join(installation.ROOT, "scripts", "hookbook")
+        program = (
+            beside if os.path.isdir(beside) else os.path.dirname(installation.ROOT)
+        )  # the package
         return self.run(self.python, program, *words).text
 
     def stop(self, again: bool = False, **fields: Any) -> Answer:

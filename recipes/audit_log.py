@@ -12,10 +12,10 @@ import sys
 if __name__ == "__main__":  # run alone, from any folder
     sys.path.insert(0, os.path.join(os.path.dirname(__file__), ".."))
 
-from common import journal
 from common.events import EVENTS, WORKTREE_EVENTS
 from common.option import Option
 from common.recipe import Recipe
+from common.runtime import log
 from recipes.engines import audit
 
 TYPE_CHECKING = False
@@ -45,7 +45,7 @@ def record(event: Event, context: Context) -> None:
     """The runner writes the line, with what each recipe did about the event."""
     held_back = context.earlier.decision and event.hook_event_name == "UserPromptSubmit"
     prompts = context.options["prompts"] and not held_back  # perhaps for a secret of no known shape
-    context.shared[journal.DETAILS] = audit.describe(event, context.options["max_chars"], prompts)
+    context.shared[log.DETAILS] = audit.describe(event, context.options["max_chars"], prompts)
 
 
 @recipe.scenario

@@ -16,7 +16,7 @@ if __name__ == "__main__":  # run alone, from any folder
 from common import reply
 from common.events import PreSkillShellCommand, PreToolUse
 from common.recipe import Recipe
-from common.runner import unjudged
+from common.runtime.runner import unjudged
 from recipes.engines.guard.judge import judge_text
 from recipes.engines.guard.options import OPTIONS, configured_settings
 from recipes.engines.guard.rules import ASK

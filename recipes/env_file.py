@@ -28,9 +28,9 @@ from common.events import (
 )
 from common.recipe import Recipe
 from common.text import clip
+from recipes.engines.client.exports import Exports
+from recipes.engines.envfile.discovery import OPTIONS
 from recipes.engines.envfile.following import Loaded, follow
-from recipes.engines.envfile.places import OPTIONS
-from recipes.engines.exports import Exports
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -12,10 +12,11 @@ import sys
 if __name__ == "__main__":  # run alone, from any folder
     sys.path.insert(0, os.path.join(os.path.dirname(__file__), ".."))
 
-from common import journal, reply
+from common import reply
 from common.events import SHELL_TOOLS, PermissionDenied, PostToolUseFailure
 from common.option import Option
 from common.recipe import Recipe
+from common.runtime import log
 from recipes.engines import audit, failures
 
 TYPE_CHECKING = False
@@ -61,7 +62,7 @@ def going_in_circles(event: PostToolUseFailure, context: Context) -> Reply | Non
 
 @recipe.on(PermissionDenied)
 def denied(event: PermissionDenied, context: Context) -> Reply | None:
-    context.shared[journal.DETAILS] = audit.describe(event)
+    context.shared[log.DETAILS] = audit.describe(event)
     # The whole reason: a real refusal may well say that something else is unavailable.
     unavailable = event.reason.strip(" .").lower() == "classifier unavailable"
     if unavailable and context.options["retry_unavailable"] and failures.count(event, "") == 1:

@@ -18,7 +18,7 @@ from common.events import PostToolBatch
 from common.option import Option
 from common.recipe import Recipe
 from recipes.engines.changes.tracking import track
-from recipes.engines.toolchain.environment import LOAD_ENV
+from recipes.engines.envfile.tool_environment import LOAD_ENV
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +32,8 @@ MOST_ERRORS = 5
 
 
 def _unknown_formatter(names: list[str]) -> str | None:
-    from recipes.engines.toolchain import formatters, tool
+    from recipes.engines.formatting import formatters
+    from recipes.engines.toolchain import tool
 
     return tool.unknown_among(names, formatters.FORMATTERS)
 
@@ -66,16 +67,17 @@ def format_batch(event: PostToolBatch, context: Context) -> Reply | None:
 
 def _format(context: Context, shop: Workshop, changes: list[Change]) -> Reply:
     from recipes.engines.changes.queries import Rewriting, since_start
-    from recipes.engines.toolchain import agent_edits, formatting
+    from recipes.engines.formatting import format_edits
+    from recipes.engines.toolchain import agent_edits
 
     # A file that is back to how the session found it stays so, or no edit could be taken back.
     differing = {change.file for change in since_start(context, shop.root)}
     work = agent_edits.work_for(
         shop,
         agent_edits.of_batch(context, shop, [one for one in changes if one.file in differing]),
-        lambda edit: [formatting.formatter_for(shop, edit.path, edit.after, context.options)],
+        lambda edit: [format_edits.formatter_for(shop, edit.path, edit.after, context.options)],
     )
-    errors = formatting.format_edits(shop, work, lambda files: Rewriting(context, files)).errors
+    errors = format_edits.format_edits(shop, work, lambda files: Rewriting(context, files)).errors
     context.shared.setdefault(agent_edits.UNPARSABLE, set()).update(errors)
     told = list(errors.values())[:MOST_ERRORS]
     if len(errors) > MOST_ERRORS:

@@ -21,7 +21,7 @@ from common.events import SessionEnd, SessionStart
 from common.option import Option
 from common.recipe import Recipe
 from common.text import one_line
-from recipes.engines import exports
+from recipes.engines.client import exports
 from recipes.engines.leftovers import marks
 
 TYPE_CHECKING = False
@@ -48,11 +48,11 @@ _GOES_ON = ("clear", "resume")  # the person is still at work, and may be using 
 
 @recipe.on(SessionStart)
 def mark_commands(event: SessionStart, context: Context) -> None:
-    from recipes.engines.leftovers import processes
+    from recipes.engines.leftovers import marked_processes
 
     shell, project = exports.Exports(context, lapses=False), context.project
     if event.source != "compact" and shell.connect():
-        pid, since = processes.client()
+        pid, since = marked_processes.client()
         where = {"session": event.session_id, "project": project.main}
         mark = marks.new(**where, client=pid, client_since=since)
         marks.save([mark])
@@ -61,18 +61,20 @@ def mark_commands(event: SessionStart, context: Context) -> None:
 
 @recipe.on(SessionStart)
 def report(event: SessionStart, context: Context) -> Reply | None:
-    from recipes.engines.leftovers import processes
+    from recipes.engines.leftovers import marked_processes
 
     known = marks.load()
-    gone = [m for m in known if (m.over or m.client) and not processes.client_lives(m)]
+    gone = [m for m in known if (m.over or m.client) and not marked_processes.client_lives(m)]
     due = [mark for mark in known if not mark.told and (mark.over or mark in gone)]  # or it crashed
     if event.source == "compact" or not (due or gone):
         return None
-    answer, running = reply.Reply(), processes.find(due, context.options["keep"])
+    answer, running = reply.Reply(), marked_processes.find(due, context.options["keep"])
     for mark in due:
         mark.told, session = True, f"an earlier session in {one_line(mark.project)}"
         answer += reply.message(_listed(f"Hookbook ended what {session} left running", mark.ended))
-        left = _listed(f"Still running from {session}", processes.describe(running[mark.value], 2))
+        left = _listed(
+            f"Still running from {session}", marked_processes.describe(running[mark.value], 2)
+        )
         answer += reply.message(left)
         answer += reply.context(left if mark.project == context.project.main else "")
     marks.save(due, forgotten=gone)
@@ -81,28 +83,31 @@ def report(event: SessionStart, context: Context) -> Reply | None:
 
 @recipe.on(SessionEnd)
 def look(event: SessionEnd, context: Context) -> None:
-    from recipes.engines.leftovers import processes
+    from recipes.engines.leftovers import marked_processes
 
-    client = processes.client()[0]
+    client = marked_processes.client()[0]
     # This client's earlier sessions count too: their servers outlived a /clear.
     ours = [
         mark
         for mark in marks.load()
         if mark.client == client
-        and (processes.client_lives(mark) if client else mark.session == event.session_id)
+        and (marked_processes.client_lives(mark) if client else mark.session == event.session_id)
     ]
-    running, leaving = processes.find(ours, context.options["keep"]), event.reason not in _GOES_ON
+    running, leaving = (
+        marked_processes.find(ours, context.options["keep"]),
+        event.reason not in _GOES_ON,
+    )
     ending = leaving and context.options["terminate"]
     for mark in ours:
         mark.over, mark.told = True, mark.told and not leaving
         if ending:
-            mark.ended = processes.describe(running[mark.value], 0.2 / len(ours))
+            mark.ended = marked_processes.describe(running[mark.value], 0.2 / len(ours))
     try:
         if ours:
             marks.save(ours, forgotten=[mark for mark in ours if not running[mark.value]], wait=0.3)
     finally:
         if ending:
-            processes.end([process for found in running.values() for process in found])
+            marked_processes.end([process for found in running.values() for process in found])
 
 
 def _listed(heading: str, lines: list[str]) -> str:

@@ -20,8 +20,8 @@ from common.option import Option
 from common.recipe import Recipe
 from common.text import count
 from recipes.engines.changes.tracking import track
+from recipes.engines.envfile.tool_environment import LOAD_ENV
 from recipes.engines.toolchain.batch import written_in
-from recipes.engines.toolchain.environment import LOAD_ENV
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +33,8 @@ CHECKED = "lint-checked"
 
 
 def _unknown_linter(names: list[str]) -> str | None:
-    from recipes.engines.toolchain import linters, tool
+    from recipes.engines.linting import linters
+    from recipes.engines.toolchain import tool
 
     return tool.unknown_among(names, linters.LINTERS)
 
@@ -63,7 +64,7 @@ def lint_batch(event: PostToolBatch, context: Context) -> Reply | None:
     written = written_in(event, context)
     if not written:
         return None
-    from recipes.engines.toolchain import lint_rounds
+    from recipes.engines.linting import lint_rounds
 
     findings, notices = lint_rounds.after_batch(context, written)
     told = findings and f"Your changes introduced lint findings:\n{_listed(findings, context)}"
@@ -81,7 +82,7 @@ def lint_turn(event: Stop, context: Context) -> Reply | None:
     changes, now = queries.since(context, checked if type(checked) is float else 0), time.time()
     if not any(change.written for change in changes):
         return None
-    from recipes.engines.toolchain import lint_rounds
+    from recipes.engines.linting import lint_rounds
 
     findings, notices = lint_rounds.at_stop(context, changes)
     what, listed = count(len(findings), "lint finding"), _listed(findings, context)

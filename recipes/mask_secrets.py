@@ -21,7 +21,7 @@ from common.events import PostToolUse, PostToolUseFailure, UserPromptSubmit
 from common.option import Option
 from common.recipe import Recipe
 from recipes.engines import masking
-from recipes.engines.envfile import places
+from recipes.engines.envfile import discovery
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -93,8 +93,11 @@ def own_up(event: PostToolUseFailure, context: Context) -> Reply | None:
 
 def _env_values(context: Context) -> tuple[list[str], Reply | None]:
     """Without its package, it still masks what it knows by shape."""
-    project, names = context.project, context.config.options(places.RECIPE, places.OPTIONS)["files"]
-    files = places.candidates(project, places.trusted_folder(project, project.cwd), names)
+    project, names = (
+        context.project,
+        context.config.options(discovery.RECIPE, discovery.OPTIONS)["files"],
+    )
+    files = discovery.candidates(project, discovery.trusted_folder(project, project.cwd), names)
     if not any(map(os.path.isfile, files)):  # the package is slow to load
         return [], None
     try:

@@ -16,8 +16,8 @@ from common import jsonfile, reply, state
 from common.events import TaskCreated
 from common.recipe import Recipe
 from common.text import one_line
-from recipes.engines import transcript
-from recipes.engines.transcript import Task
+from recipes.engines.client import transcript
+from recipes.engines.client.transcript import Task
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

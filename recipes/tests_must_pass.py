@@ -18,7 +18,7 @@ from common.events import SessionStart, Stop, SubagentStop, TaskCompleted, Teamm
 from common.option import Option
 from common.recipe import Recipe
 from recipes.engines.changes.tracking import track
-from recipes.engines.toolchain.environment import LOAD_ENV
+from recipes.engines.envfile.tool_environment import LOAD_ENV
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from common.events import Event
     from common.reply import Reply
     from common.stage import Stage
-    from recipes.engines.gate.verdict import Verdict
+    from recipes.engines.test_gate.suite_verdict import Verdict
 
 LONGEST = 1800
 ALLOWANCE = 2 * LONGEST + 120  # one agent may first wait for another's run
@@ -46,7 +46,7 @@ track(recipe)
 
 @recipe.on(SessionStart)
 def begin(event: SessionStart, context: Context) -> None:
-    from recipes.engines.gate.verdict import session_began
+    from recipes.engines.test_gate.suite_verdict import session_began
 
     session_began(event.session_id)
 
@@ -55,12 +55,12 @@ def begin(event: SessionStart, context: Context) -> None:
 def at_stop(event: Stop, context: Context) -> Reply | None:
     if event.permission_mode == "plan" or event.working_agents:
         return None
-    from recipes.engines.gate import judge, wording
+    from recipes.engines.test_gate import gate, wording
 
-    with judge.current(context) as verdict:
+    with gate.current(context) as verdict:
         objection = object_to(verdict, context)
         if not objection and not verdict.settled:
-            judge.settle(verdict, context)
+            gate.settle(verdict, context)
             for notice, once in wording.on_letting_go(verdict):
                 verdict.tell(notice, once)
         notices, verdict.notices = verdict.notices, []
@@ -76,14 +76,14 @@ def on_the_way(event: Event, context: Context) -> Reply | None:
         event.is_compaction or not context.options["subagents"] or event.working_agents
     ):
         return None
-    from recipes.engines.gate import judge
+    from recipes.engines.test_gate import gate
 
-    with judge.current(context) as verdict:
+    with gate.current(context) as verdict:
         return object_to(verdict, context)
 
 
 def object_to(verdict: Verdict, context: Context) -> Reply | None:
-    from recipes.engines.gate import wording
+    from recipes.engines.test_gate import wording
 
     new = [sign for sign in verdict.suspicions if sign not in verdict.questioned]
     if new:

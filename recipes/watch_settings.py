@@ -13,11 +13,12 @@ import sys
 if __name__ == "__main__":  # run alone, from any folder
     sys.path.insert(0, os.path.join(os.path.dirname(__file__), ".."))
 
-from common import jsonfile, pause, reply
+from common import jsonfile, reply
 from common.events import ConfigChange, SessionStart, Stop, UserPromptSubmit
 from common.option import Option
 from common.recipe import Recipe
-from recipes.engines import client_settings
+from common.runtime import pause
+from recipes.engines.client import settings
 from recipes.engines.settings_watch import Watch
 
 TYPE_CHECKING = False
@@ -56,19 +57,19 @@ def keep_up(event: Event, context: Context) -> Reply | None:
 
 @recipe.on(ConfigChange)
 def compare(event: ConfigChange, context: Context) -> Reply | None:
-    path = client_settings.changed_file(context.project, event.source, event.file_path)
+    path = settings.changed_file(context.project, event.source, event.file_path)
     if not path:
         return None
     block, new, findings = context.options["block"], None, []
     try:
-        new = client_settings.read(event.file_path or path)
+        new = settings.read(event.file_path or path)
     except jsonfile.BadFile as error:
         findings = [f"is invalid ({str(error).removeprefix(event.file_path or path).strip(',: ')})"]
     old, fresh = None, True
     try:
         with Watch(context.session) as watch:
             old = watch.before(path)
-            findings += client_settings.given_up(old, new) if old and new else []
+            findings += settings.given_up(old, new) if old and new else []
             line = _line(path, findings, block, context)
             if new and not (findings and block):
                 watch.accept(path, new)
@@ -86,7 +87,7 @@ def compare(event: ConfigChange, context: Context) -> Reply | None:
     # An editor saves many a half-typed file, and the client's own footer shows that. And each
     # "don't ask again" in one window is an edit to all the others.
     local = event.source == "local_settings"
-    everyday = not new or (local and old and client_settings.is_an_approval(old, new))
+    everyday = not new or (local and old and settings.is_an_approval(old, new))
     return said + (_alert(line, context) if fresh and (block or not everyday) else None)
 
 

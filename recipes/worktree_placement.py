@@ -27,7 +27,7 @@ from common.events import (
 )
 from common.git import GitError
 from common.recipe import Recipe
-from recipes.engines import exports
+from recipes.engines.client import exports
 from recipes.engines.worktrees import naming
 from recipes.engines.worktrees.records import Records, holding
 
@@ -44,9 +44,9 @@ recipe = Recipe(naming.RECIPE, __doc__, order=70, options=naming.OPTIONS)
 
 @recipe.on(WorktreeCreate, timeout=1800)
 def create(event: WorktreeCreate, context: Context) -> Reply | None:
-    from recipes.engines.worktrees import settings
+    from recipes.engines.worktrees import client_options
 
-    if settings.has_rival(context.project, "WorktreeCreate"):
+    if client_options.has_rival(context.project, "WorktreeCreate"):
         return None  # two worktrees would be made, and one of them orphaned
     options = context.options if context.active else naming.CLIENTS_OWN
     try:

@@ -14,8 +14,8 @@ from common import fastimport
 fastimport.install()
 
 import recipe_index
-from common.dispatcher import dispatch, leave
 from common.reply import Reply
+from common.runtime.dispatcher import dispatch, leave
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,14 +1,14 @@
 import os
 import shutil
-import sys
 
 import pytest
 
 from tests.support import harness
 from tests.support.client import Client, install_plugin
+from tests.support.missing import unavailable
 from tests.support.sandbox import Sandbox
 
-pytest_plugins = ["tests.support.guard"]
+pytest_plugins = ["tests.support.alert_receivers", "tests.support.guard"]
 
 _CLIENT_FIXTURES = {"client_binary", "client"}
 
@@ -33,13 +33,6 @@ def throwaway_home(tmp_path, monkeypatch):
 def stage(tmp_path):
     """A scratch repository. Code that runs in the test's own process shares its home and state."""
     return Sandbox(tmp_path)
-
-
-def unavailable(why):
-    """In CI on Linux nothing may skip for want of a tool."""
-    if os.environ.get("CI") and sys.platform == "linux":
-        pytest.fail(why)
-    pytest.skip(why)
 
 
 @pytest.fixture(scope="session")

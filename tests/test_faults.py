@@ -13,10 +13,10 @@ from itertools import product
 
 import pytest
 
-from common import tree
+from common import installation
 from common.events import EVENTS, WORKTREE_EVENTS
 from hookbook import catalog
-from tests.conftest import unavailable
+from tests.support.missing import unavailable
 from tests.support.sandbox import ROOT, Sandbox, captured
 
 # A session that reaches each event and each kind of tool, in a likely order.
@@ -98,7 +98,7 @@ def test_with_nothing_wrong_nothing_is_said(stage):
 @pytest.mark.once
 def test_a_recipe_run_alone_refuses_what_is_no_event(stage):
     for recipe, data in product(catalog.names(), (b"", b'{"hook_event_name": "Stop", "cw')):
-        program = [stage.env["HOOKBOOK_PYTHON"], "-I", tree.recipe_file(recipe)]
+        program = [stage.env["HOOKBOOK_PYTHON"], "-I", installation.recipe_file(recipe)]
         done = subprocess.run(program, input=data, env=stage.env, cwd="/", capture_output=True)
         assert (done.returncode, done.stdout, done.stderr.count(b"\n")) == (1, b"", 1), done
 

@@ -10,7 +10,7 @@ import zipfile
 
 import pytest
 
-from common import tree
+from common import installation
 from hookbook import catalog
 from tests.support import harness
 from tests.support.client import Client, install_plugin
@@ -68,7 +68,7 @@ def test_the_installed_command_works_outside_the_checkout(source, stage, tmp_pat
     assert f"{GUARD}, up to date" in hookbook("doctor")
     assert f"{GUARD}, up to date" in stage.cli("doctor").stdout  # the same copy as a clone makes
     shutil.rmtree(target)
-    stage.launcher = str(stage.root / tree.COPY_LAUNCHER)
+    stage.launcher = str(stage.root / installation.COPY_LAUNCHER)
     assert stage.propose("rm -rf ~").decision == "deny"
 
 

@@ -1,4 +1,4 @@
-"""What kind of file a path names, judged by the name alone.
+"""What kind of file a path names, by the name alone: output, a cache, data or a secret.
 
 Give a path relative to its project, so that a project that lives in `~/build` is not taken for
 build output. Either separator will do. `is_secret` and `is_database` also take absolute paths.
@@ -11,43 +11,109 @@ def _words(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 
 
-# Nobody keeps work in these, whereas a `bin/` or `build/` that is not ignored may hold some.
-_CACHE_FOLDERS = frozenset(_words("""
-    node_modules bower_components jspm_packages .pnpm-store .yarn-cache
-    .venv venv site-packages __pypackages__ .eggs .tox .nox .pixi .direnv
-    __pycache__ .mypy_cache .pytest_cache .ruff_cache .hypothesis .pytype .pyre .ipynb_checkpoints
-    .next .nuxt .svelte-kit .astro .angular .docusaurus .expo .turbo .vite .nx .nyc_output
-    .parcel-cache .sass-cache .zig-cache .gradle .dart_tool .stack-work .terraform .cxx
-"""))
-_CACHE_ENDINGS = _words(".pyc .swp .swo .ds_store .coverage .eslintcache .tsbuildinfo")
-_REBUILDABLE_FOLDERS = _CACHE_FOLDERS.union(_words("""
-    vendor pods deps .bundle virtualenv .cache .output
-    build _build .build dist out target bin obj zig-out dist-newstyle deriveddata _site
-    coverage htmlcov storybook-static playwright-report test-results cmakefiles
-"""))
-_REBUILDABLE_FOLDER_STARTS = ("cmake-build-", "bazel-", ".venv", "venv-")
-_REBUILDABLE_FOLDER_ENDINGS = (".egg-info", ".dist-info", ".dsym")
-_REBUILDABLE_NAMES = frozenset(_words("""
-    .ds_store thumbs.db desktop.ini .coverage coverage.xml coverage.out lcov.info .eslintcache
-    .stylelintcache .dmypy.json .phpunit.result.cache cmakecache.txt nohup.out a.out
-"""))
-_REBUILDABLE_ENDINGS = _words("""
-    .pyc .pyo .pyd .o .a .so .dylib .dll .exe .class .rlib .beam .gcda .gcno .test .tsbuildinfo
-    .js.map .css.map .log .pid .tmp .swp .swo
-""")
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
-_TEMPLATE_WORDS = frozenset(
-    _words("example examples sample template tmpl tpl dist default defaults schema")
+
+# Folders that tools fill, from the surest to the least sure. Each name stands in one list.
+
+#: A tool's own, in any project and whatever git says of it.
+_CACHE_FOLDERS = _names("""
+    node_modules bower_components jspm_packages .pnpm-store .yarn-cache .venv __pypackages__ .eggs
+    .tox .nox .pixi .direnv __pycache__ .mypy_cache .pytest_cache .ruff_cache .hypothesis .pytype
+    .pyre .ipynb_checkpoints .next .nuxt .svelte-kit .astro .angular .docusaurus .expo .turbo .vite
+    .nx .nyc_output .parcel-cache .sass-cache .zig-cache .gradle .dart_tool .stack-work .cxx
+""")
+#: What a build or a test run writes, in any project.
+_BUILD_FOLDERS = _names("""
+    .cache .output .build _build zig-cache zig-out DerivedData CMakeFiles cmake-build-debug
+    cmake-build-release dist-newstyle htmlcov storybook-static playwright-report test-results
+    .serverless .aws-sam cdk.out .terragrunt-cache
+""")
+#: Installed packages, unless git tracks something in the folder.
+_ENVIRONMENT_FOLDERS = _names("venv site-packages .terraform")
+#: Output, unless git tracks something in the folder.
+_OUTPUT_FOLDERS = _names("build dist out target obj coverage _site Pods")
+#: Files that are needed for a while, unless git tracks something in the folder.
+_TEMPORARY_FOLDERS = _names("tmp temp .tmp cache")
+#: Other people's code, which a package manager has fetched if git ignores it.
+DEPENDENCY_FOLDERS = _names("vendor deps Carthage")
+#: Output only if git ignores it, and not surely then: a new `bin/` is somebody's work.
+_DOUBTFUL_FOLDERS = _names("bin .bundle virtualenv")
+_DOUBTFUL_FOLDER_STARTS = ("cmake-build-", "bazel-", ".venv", "venv-")
+_DOUBTFUL_FOLDER_ENDINGS = (".egg-info", ".dist-info", ".dsym")
+
+GENERATED_FOLDERS = _CACHE_FOLDERS | _BUILD_FOLDERS
+#: What lies in these belongs to a package, even if it looks like a key or a database.
+PACKAGE_FOLDERS = _names("node_modules site-packages __pycache__ .gradle .pnpm-store")
+#: A folder that holds one of these was made by a tool, whatever its name.
+TOOL_FOLDER_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg", "conda-meta")
+_INSTALLED_FOLDERS = _CACHE_FOLDERS | _ENVIRONMENT_FOLDERS
+_USUALLY_OUTPUT_FOLDERS = _ENVIRONMENT_FOLDERS | _OUTPUT_FOLDERS | _TEMPORARY_FOLDERS
+_NOT_SOURCE_FOLDERS = _INSTALLED_FOLDERS | {"vendor", "third_party", "dist"}
+_REBUILDABLE_FOLDERS = frozenset(
+    name.lower()
+    for name in _INSTALLED_FOLDERS.union(
+        _BUILD_FOLDERS, _OUTPUT_FOLDERS, DEPENDENCY_FOLDERS, _DOUBTFUL_FOLDERS
+    )
 )
+
+# Files that tools write, by the ends of their names, in the same order.
+
+#: A tool's own, whatever git says of it.
+_CACHE_ENDINGS = _words(".pyc .swp .swo .DS_Store .coverage .eslintcache .tsbuildinfo")
+#: What a build or a run writes, in any project.
+_BUILD_ENDINGS = _words("""
+    .pyo .o .a .so .dylib .class .gcda .gcno .js.map .css.map .log .pid .tmp Thumbs.db
+    coverage.out coverage.xml lcov.info
+""")
+_BUILD_NAMES = ("a.out", "nohup.out")  # as an ending, one would also fit data.out
+#: Left behind by a compiler, a profiler, a merge or an editor. Of worth only beside their source.
+_LEFTOVER_ENDINGS = _words(".obj .egg-info .prof .pprof .orig .rej ~")
+#: Output only if git ignores it.
+_DOUBTFUL_ENDINGS = _words("""
+    .pyd .dll .exe .rlib .beam .test desktop.ini .stylelintcache .dmypy.json .phpunit.result.cache
+    CMakeCache.txt
+""")
+#: Committed, but written by a package manager or a minifier.
+_MACHINE_WRITTEN_ENDINGS = _words(
+    "-lock.json -lock.yaml .lock.json shrinkwrap.json .min.js .min.css"
+)
+
+_GENERATED_ENDINGS = _CACHE_ENDINGS + _BUILD_ENDINGS + _LEFTOVER_ENDINGS
+_REBUILDABLE_ENDINGS = tuple(
+    ending.lower() for ending in _CACHE_ENDINGS + _BUILD_ENDINGS + _DOUBTFUL_ENDINGS
+)
+
+# Data and documents, which no build gives back.
+
+_DATA_ENDINGS = _words(
+    ".dump .sql .sql.gz .tfvars .local .npmrc .ckpt .safetensors .pt .pth .ipynb"
+)
+_DATA_STARTS = ("credentials", "secret", "local_settings")
+_NOT_DATA_ENDINGS = _words(".example .sample .template .dist .d.ts .map .class")
+DATA_FOLDERS = _names("""
+    data .data db database pgdata postgres-data mysql volumes uploads media storage backup backups
+    secrets .secrets certs keys notes private datasets checkpoints
+""")
+_DOCUMENT_ENDINGS = _words("""
+    .md .org .rst .doc .docx .odt .xls .xlsx .ods .pptx .yml .yaml .toml .ini .conf .cfg .properties
+""")
+#: An ignored document in one of these was put there by a build.
+_PUBLISHED_FOLDERS = _names("lib esm cjs public site static gen generated reports logs api")
+
+# Secrets and databases.
+
+_TEMPLATE_WORDS = _names("example examples sample template tmpl tpl dist default defaults schema")
 _CODE_ENDINGS = _words(".py .js .mjs .cjs .ts .tsx .jsx .go .rs .rb .md")
-_SECRET_NAMES = frozenset(_words("""
+_SECRET_NAMES = _names("""
     .netrc _netrc .pgpass .my.cnf .pypirc .git-credentials .htpasswd .vault-token .s3cfg .boto
     credentials.json .credentials.json application_default_credentials.json credentials.tfrc.json
     secrets.json secrets.yml secrets.yaml secrets.toml kubeconfig
-"""))
+""")
 _SECRET_ENDINGS = _words(".pem .key .p8 .p12 .pfx .ppk .jks .keystore .kdbx .tfstate")
-_PUBLIC_WORDS = frozenset(
-    _words("pub public pubkey cert certs cacert certificate chain fullchain ca crt csr dhparam")
+_PUBLIC_WORDS = _names(
+    "pub public pubkey cert certs cacert certificate chain fullchain ca crt csr dhparam"
 )
 _SECRET_PLACES = _words("""
     /.aws/credentials /.kube/config /.docker/config.json /gh/hosts.yml /.cargo/credentials
@@ -64,35 +130,100 @@ def _parts(path: str) -> list[str]:
     return path.replace("\\", "/").lower().rstrip("/").split("/")
 
 
-def is_rebuildable(path: str) -> bool:
-    """Build output, a cache, installed dependencies, or anything inside one of them.
-
-    Ask only about what git does not track: a tracked `bin/` or `vendor/` is source. A secret or a
-    database is never rebuildable, wherever it lies.
-    """
-    parts = _parts(path)
-    named = parts[-1] in _REBUILDABLE_NAMES or parts[-1].endswith(_REBUILDABLE_ENDINGS)
-    if not named and not any(map(_is_rebuildable_folder, parts)):
+def is_generated_name(name: str) -> bool:
+    """Whether a file or folder of this name is a tool's output, in any project."""
+    if name == "~":  # made by a quoted `~`, and no editor's backup
         return False
-    return not is_secret(path) and not is_database(path)
+    return name in GENERATED_FOLDERS or name in _BUILD_NAMES or name.endswith(_GENERATED_ENDINGS)
+
+
+def is_generated(path: str) -> bool:
+    """Whether a `/`-separated path has such a name, or lies in such a folder."""
+    *folders, name = path.split("/")
+    if any(folder in GENERATED_FOLDERS or folder.endswith(".egg-info") for folder in folders):
+        return True
+    return is_generated_name(name)
+
+
+def output_folder(path: str, is_folder: bool) -> str:
+    """The start of a `/`-separated path, up to a folder that usually holds output; or nothing.
+
+    Some projects keep source under such a name, so ask git whether it tracks anything there.
+    """
+    folders = path.split("/")
+    if not is_folder:
+        folders.pop()
+    return _up_to(folders, _USUALLY_OUTPUT_FOLDERS)
 
 
 def cache_in(path: str) -> str:
     """The start of a `/`-separated path that is surely a tool's own, ignored or not; or nothing."""
-    parts = path.lower().split("/")
-    for depth, name in enumerate(parts[:-1], 1):
-        if name in _CACHE_FOLDERS:
-            return "/".join(path.split("/")[:depth]) + "/"
-    is_draft = parts[-1].startswith(".hookbook-") and parts[-1].endswith(".tmp")
-    return path if is_draft or parts[-1].endswith(_CACHE_ENDINGS) else ""
+    *folders, name = path.split("/")
+    if cache := _up_to(folders, _INSTALLED_FOLDERS):
+        return cache + "/"
+    is_own_draft = name.startswith(".hookbook-") and name.endswith(".tmp")
+    if is_own_draft or name.endswith(_CACHE_ENDINGS):
+        return path
+    return ""
+
+
+def _up_to(folders: list[str], names: frozenset[str]) -> str:
+    """The folders joined, as far as the first that has one of these names; or nothing."""
+    for depth, folder in enumerate(folders, 1):
+        if folder in names:
+            return "/".join(folders[:depth])
+    return ""
+
+
+def is_rebuildable(path: str) -> bool:
+    """Build output, a cache, installed dependencies, or anything inside one of them.
+
+    Ask only about what git ignores: a tracked `bin/` or `vendor/` is source. A secret or a
+    database is never rebuildable, wherever it lies.
+    """
+    parts = _parts(path)
+    name = parts[-1]
+    is_output_file = name in _BUILD_NAMES or name.endswith(_REBUILDABLE_ENDINGS)
+    if is_output_file or any(map(_is_rebuildable_folder, parts)):
+        return not is_secret(path) and not is_database(path)
+    return False
 
 
 def _is_rebuildable_folder(name: str) -> bool:
     return (
         name in _REBUILDABLE_FOLDERS
-        or name.startswith(_REBUILDABLE_FOLDER_STARTS)
-        or name.endswith(_REBUILDABLE_FOLDER_ENDINGS)
+        or name.startswith(_DOUBTFUL_FOLDER_STARTS)
+        or name.endswith(_DOUBTFUL_FOLDER_ENDINGS)
     )
+
+
+def is_own_source(path: str) -> bool:
+    """Whether a `/`-separated path may be the project's own code: no dependency and no lockfile."""
+    *folders, name = path.split("/")
+    return not name.endswith(_MACHINE_WRITTEN_ENDINGS) and _NOT_SOURCE_FOLDERS.isdisjoint(folders)
+
+
+def is_data_name(name: str) -> bool:
+    """Secrets, local settings, databases and models: files that no build gives back."""
+    if name.endswith(_NOT_DATA_ENDINGS):
+        return False
+    if is_secret(name) or is_database(name):
+        return True
+    return name.endswith(_DATA_ENDINGS) or name.startswith(_DATA_STARTS) or ".local." in name
+
+
+def is_data(path: str) -> bool:
+    """Whether a `/`-separated path has such a name, or lies in a folder that is named for data."""
+    parts = path.split("/")
+    return is_data_name(parts[-1]) or not DATA_FOLDERS.isdisjoint(parts)
+
+
+def is_written_by_hand(path: str) -> bool:
+    """Whether an ignored file looks like a document or settings, and lies in no output folder."""
+    folders = path.split("/")[:-1]
+    if is_rebuildable(path) or not _PUBLISHED_FOLDERS.isdisjoint(folders):
+        return False
+    return path.lower().endswith(_DOCUMENT_ENDINGS) and "lock" not in path
 
 
 def is_env_file(path: str) -> bool:
@@ -136,32 +267,3 @@ def is_database(path: str) -> bool:
 
 def _name_words(name: str) -> list[str]:
     return name.replace("-", ".").replace("_", ".").split(".")
-
-
-def env_keys(text: str) -> list[str]:
-    """The key names in an env file, in order, each once. No part of a value is ever among them."""
-    keys: dict[str, None] = {}
-    open_quote, in_pem = "", False
-    for line in text.lstrip("\ufeff").split("\n"):
-        if open_quote:
-            open_quote = "" if _closes(line, open_quote) else open_quote
-        elif in_pem:  # the last line of base64 looks like `KEY=`
-            in_pem = "-----END" not in line
-        else:
-            key, equals, value = line.strip().removeprefix("export ").partition("=")
-            key, value = key.strip(), value.strip()
-            named = key.isascii() and key.replace(".", "_").replace("-", "_").isidentifier()
-            padding = not value.strip("=") and (value or (len(key) > 12 and not key.isupper()))
-            if equals and named and not padding:
-                keys[key] = None
-            if line.lstrip().startswith("#"):
-                continue
-            if value[:1] in ("'", '"', "`") and not _closes(value[1:], value[0]):
-                open_quote = value[0]
-            else:
-                in_pem = "-----BEGIN" in line and "-----END" not in line
-    return list(keys)
-
-
-def _closes(text: str, quote: str) -> bool:
-    return quote in text.replace("\\\\", "").replace("\\" + quote, "")

@@ -7,8 +7,8 @@ import time
 
 from common import jsonfile
 from common.fields import Fields
-from recipes.engines import client_settings
-from recipes.engines.client_settings import Protections
+from recipes.engines.client import settings
+from recipes.engines.client.settings import Protections
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,13 +51,13 @@ class Watch:
 
     def catch_up(self, project: Project, afresh: bool = False) -> None:
         """Take in files not seen yet, and the client's own edits, for which it fires no event."""
-        for path in client_settings.files(project):
+        for path in settings.files(project):
             known, stamp = _Known(self._record.get(path)), _stamp(path)
             settled = bool(stamp) and time.time() - stamp[0] > _SETTLED_SECONDS
             unreported = stamp != known.stamp and settled
             if afresh or not known.raw or unreported:
                 try:
-                    self.accept(path, client_settings.read(path))
+                    self.accept(path, settings.read(path))
                 except jsonfile.BadFile:
                     self._record[path] = {**known.raw, "stamp": stamp}
 

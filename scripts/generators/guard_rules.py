@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from generators.markdown import table
-from recipes.engines.guard.catalog import rules_by_heading
+from recipes.engines.guard.rule_catalog import rules_by_heading
 from recipes.engines.guard.rules import Rule
 
 _INTRODUCTION = """\

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 
-from common import packages, tree, wire
+from common import installation
 from common.events import EVENTS
 from common.option import Option
 from common.recipe import Recipe
+from common.runtime import packages, wire
 from generators import toolchain
 from generators.markdown import table, with_block
 from generators.plugin import usage
@@ -30,7 +31,7 @@ def _recipe(recipe: Recipe) -> str:
     facts = ["On by default." if recipe.default else f"Off until `/hookbook:enable {recipe.name}`."]
     if recipe.user_only:
         facts.append("Only your own config file counts, never a project's.")
-    needed = packages.required(tree.recipe_file(recipe.name))
+    needed = packages.required(installation.recipe_file(recipe.name))
     if needed:
         facts.append(f"Enabling it installs {', '.join(f'`{name}`' for name in needed)}.")
     events = [

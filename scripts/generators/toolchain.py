@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from generators.markdown import table
-from recipes.engines.toolchain.formatters import FORMATTERS
-from recipes.engines.toolchain.linters import LINTERS
+from recipes.engines.formatting.formatters import FORMATTERS
+from recipes.engines.linting.linters import LINTERS
 from recipes.engines.toolchain.tool import Tool
 
 

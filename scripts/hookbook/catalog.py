@@ -5,23 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from common import dispatcher, jsonfile, review, tree
+from common import installation, jsonfile
 from common.config import Config
 from common.recipe import Recipe
+from common.runtime import config_review, dispatcher
 from common.text import did_you_mean
 from hookbook.console import CommandError
 
-ROOT = Path(tree.ROOT)
+ROOT = Path(installation.ROOT)
 
 
 def version() -> str:
-    if tree.is_copy():
-        return str(jsonfile.read(str(ROOT / tree.MANIFEST)).get("hookbook"))
+    if installation.is_copy():
+        return str(jsonfile.read(str(ROOT / installation.MANIFEST)).get("hookbook"))
     return str(jsonfile.read(str(ROOT / ".claude-plugin" / "plugin.json")).get("version"))
 
 
 def names(root: Path = ROOT) -> list[str]:
-    return tree.recipe_names(str(root))
+    return installation.recipe_names(str(root))
 
 
 def recipes() -> list[Recipe]:
@@ -44,13 +45,13 @@ def named(typed: Iterable[str]) -> list[Recipe]:
 
 
 def config_problems(config: Config, own_recipes: list[str]) -> list[str]:
-    review.report_unknown_recipes(config, names() + own_recipes)
-    review.report_bad_options(config, recipes())
+    config_review.report_unknown_recipes(config, names() + own_recipes)
+    config_review.report_bad_options(config, recipes())
     return config.problems
 
 
 def on_by_default(recipe: Recipe, copied: Iterable[str] = ()) -> bool:
-    return recipe.default or tree.is_copy() or recipe.name in copied
+    return recipe.default or installation.is_copy() or recipe.name in copied
 
 
 def is_on(recipe: Recipe, config: Config, copied: Iterable[str] = ()) -> bool:

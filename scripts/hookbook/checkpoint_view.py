@@ -14,6 +14,7 @@ from recipes.engines.changes import queries, steps
 from recipes.engines.changes.history import Checkpoint
 from recipes.engines.changes.undo_plan import Move, Plan
 from recipes.engines.changes.versions import ABSENT
+from recipes.engines.protect.env_keys import env_keys
 
 KINDS = {steps.AGENT: "agent", steps.PROMPT: "prompt", steps.UNDO: "undo", steps.PERSON: "you"}
 _LARGEST_DIFF = 1_000_000
@@ -102,7 +103,7 @@ def _key_differences(old: str, new: str) -> list[str]:
 
 def _definitions(text: str) -> dict[str, list[str]]:
     """Each key's lines, to compare and never to show."""
-    found: dict[str, list[str]] = {key: [] for key in file_kinds.env_keys(text)}
+    found: dict[str, list[str]] = {key: [] for key in env_keys(text)}
     lines: list[str] = []
     for line in filter(None, map(str.strip, text.lstrip("\ufeff").splitlines())):
         lines = found.get(line.removeprefix("export ").partition("=")[0].strip(), lines)

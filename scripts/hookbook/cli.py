@@ -11,8 +11,9 @@ import sys
 from types import ModuleType
 from typing import NoReturn
 
-from common import jsonfile, packages
+from common import jsonfile
 from common.git import GitError
+from common.runtime import packages
 from common.text import did_you_mean, printable
 from hookbook import catalog, commands
 from hookbook.console import CommandError, Console

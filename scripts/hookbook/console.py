@@ -9,9 +9,10 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TextIO
 
-from common import pause, tree
+from common import installation
 from common.config import Config
 from common.project import Project
+from common.runtime import pause
 from common.text import printable
 
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
@@ -53,14 +54,14 @@ class Console:
 
     @property
     def copy_root(self) -> str:
-        return os.path.join(self.settings_folder, tree.COPY_DIR)
+        return os.path.join(self.settings_folder, installation.COPY_DIR)
 
     def copied_recipes(self) -> list[str]:
         """The recipes in the project's copied tree, its own among them."""
-        return tree.recipe_names(self.copy_root) if self.project.trusted else []
+        return installation.recipe_names(self.copy_root) if self.project.trusted else []
 
     def own_recipes(self) -> list[str]:
-        return [name for name in self.copied_recipes() if name not in tree.recipe_names()]
+        return [name for name in self.copied_recipes() if name not in installation.recipe_names()]
 
     def session(self) -> tuple[str, str]:
         """The id and transcript of this session or, in a terminal, of the project's latest."""
@@ -77,7 +78,7 @@ class Console:
             and (os.path.isfile(sys.argv[0]))
         ):
             return f"hookbook {words}"
-        return tree.command(words, self.in_session)
+        return installation.command(words, self.in_session)
 
     def say(self, text: str = "", style: str = "") -> None:
         """One line or more. Styles: bold, dim, red, green, yellow, cyan."""

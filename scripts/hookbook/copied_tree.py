@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import recipes as recipes_package
-from common import jsonfile, state, tree
+from common import installation, jsonfile, state
 from common.recipe import Recipe
 from hookbook import bundle, catalog, wiring
 from hookbook.console import CommandError
@@ -38,7 +38,7 @@ class CopiedTree:
 
     def __init__(self, root: Path) -> None:
         self.root, self.launcher = root, str(root / "scripts" / "run-hook")
-        manifest_file = root / tree.MANIFEST
+        manifest_file = root / installation.MANIFEST
         manifest = jsonfile.read(str(manifest_file))
         if manifest.get("version", VERSION) != VERSION:
             raise CommandError(f"{manifest_file} is from a newer Hookbook. Update Hookbook first.")
@@ -54,7 +54,7 @@ class CopiedTree:
         ]
 
     def recipe_file(self, name: str) -> Path:
-        return Path(tree.recipe_file(name, str(self.root)))
+        return Path(installation.recipe_file(name, str(self.root)))
 
     def load(self, name: str) -> Recipe:
         """A recipe as it stands in this tree, edits and all. This runs the project's code."""
@@ -105,7 +105,7 @@ class CopiedTree:
             "recipes": {**dict.fromkeys(self.copied, "hookbook"), **dict.fromkeys(self.own, "own")},
             "files": dict(sorted(self.fingerprints.items())),
         }
-        self._write(tree.MANIFEST, json.dumps(manifest, indent=2).encode() + b"\n")
+        self._write(installation.MANIFEST, json.dumps(manifest, indent=2).encode() + b"\n")
         self.sweep()
 
     def declared(self) -> list[wiring.Declared]:
@@ -127,7 +127,7 @@ class CopiedTree:
                 kept.append(path)
             else:
                 file.unlink(missing_ok=True)
-        for path in (bundle.INDEX, tree.MANIFEST):
+        for path in (bundle.INDEX, installation.MANIFEST):
             self._inside(path).unlink(missing_ok=True)
         self.sweep()
         return kept

@@ -9,11 +9,12 @@ import tempfile
 from collections.abc import Iterable
 from functools import cache
 
-from common import packages, process, state, tree
+from common import installation, process, state
+from common.runtime import packages
 from hookbook.console import CommandError, Console
 
 INSTALL_SECONDS = 300
-_LAUNCHER = os.path.join(tree.ROOT, "scripts", "run-hook")
+_LAUNCHER = os.path.join(installation.ROOT, "scripts", "run-hook")
 
 
 @cache

@@ -10,8 +10,10 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import IO, Any
 
-from common import fastjson, journal, repository
+from common import fastjson, repository
 from common.fields import Fields
+from common.paths import is_within
+from common.runtime import log
 from hookbook.console import Console
 
 STOPS = ("deny", "ask", "block")
@@ -56,7 +58,7 @@ class Reader:
         self._read_to: dict[tuple[int, bytes], int] = {}
 
     def lines(self) -> Iterator[Line]:
-        for path in journal.files():
+        for path in log.files():
             try:
                 with open(path, "rb") as file:
                     yield from self._rest(file)
@@ -72,7 +74,7 @@ class Reader:
                 break
             self._read_to[key] = position = position + len(text)
             line = _parse(text)
-            if line.version == journal.VERSION and 0 <= line.time < 1e11:
+            if line.version == log.VERSION and 0 <= line.time < 1e11:
                 yield line
             elif text.strip():
                 self.unreadable += 1
@@ -114,7 +116,7 @@ def scope(args: Namespace, console: Console) -> Callable[[Line], bool]:
 
     def passes(line: Line) -> bool:
         if line.project not in here:
-            here[line.project] = repository.is_within(line.project, console.project.root) or (
+            here[line.project] = is_within(line.project, console.project.root) or (
                 repository.main_checkout(line.project) == console.project.main
             )
         in_place = args.all_projects or session or here[line.project] or line.session == own

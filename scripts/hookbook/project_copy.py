@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from common import tree
-from hookbook import installer, settings, wiring, worktree_hook
+from common import installation
+from hookbook import hook_entries, installer, wiring, worktree_hook
 from hookbook.console import CommandError, Console
 from hookbook.copied_tree import CopiedTree
 
-_LAUNCHER = f'"$CLAUDE_PROJECT_DIR/{tree.COPY_LAUNCHER}"'
+_LAUNCHER = f'"$CLAUDE_PROJECT_DIR/{installation.COPY_LAUNCHER}"'
 # `sh missing-file` exits 2, which would block every call. Through sh, it needs no exec bit.
 _COMMAND = f"test -f {_LAUNCHER} && exec sh {_LAUNCHER} {{}}"
 
@@ -19,8 +19,8 @@ _COMMAND = f"test -f {_LAUNCHER} && exec sh {_LAUNCHER} {{}}"
 class ProjectCopy(CopiedTree):
     def __init__(self, console: Console) -> None:
         self.console, self.folder = console, console.settings_folder
-        self.settings_file = settings.project_file(self.folder)
-        super().__init__(Path(self.folder, tree.COPY_DIR))
+        self.settings_file = hook_entries.project_file(self.folder)
+        super().__init__(Path(self.folder, installation.COPY_DIR))
 
     def require_trust(self) -> None:
         if not self.console.project.trusted:
@@ -38,20 +38,22 @@ class ProjectCopy(CopiedTree):
 
     def update(self, force: bool = False) -> None:
         """Make the files, the index and the settings agree with `copied` and `own`."""
-        settings.read_hooks(self.settings_file)
+        hook_entries.read_hooks(self.settings_file)
         if not self.copied and not self.own:
-            settings.register(self.settings_file, tree.COPY_LAUNCHER, {})
+            hook_entries.register(self.settings_file, installation.COPY_LAUNCHER, {})
             self._tell_kept(self.remove(lambda path: force or self._may_overwrite(path)))
             return
         plan = self.plan()
         if worktree_hook.RECIPE in self.copied:
             worktree_hook.refuse_rivals(self.folder)
-            installer.install_missing([tree.recipe_file(worktree_hook.RECIPE)], self.console)
+            installer.install_missing(
+                [installation.recipe_file(worktree_hook.RECIPE)], self.console
+            )
         overwrite = plan.edited if force else list(filter(self._may_overwrite, plan.conflicts))
         self.apply(plan, overwrite)
         index, entries = self.wiring()
         self.write_index(index)
-        settings.register(self.settings_file, tree.COPY_LAUNCHER, entries)
+        hook_entries.register(self.settings_file, installation.COPY_LAUNCHER, entries)
         self._tell_kept([path for path in plan.edited if path not in overwrite])
         sources = [str(self.recipe_file(name)) for name in self.copied + self.own]
         installer.install_missing(sources, self.console)
@@ -61,6 +63,6 @@ class ProjectCopy(CopiedTree):
 
     def _tell_kept(self, paths: list[str]) -> None:
         for path in paths:
-            self.console.say(f"Kept your edits in {tree.COPY_DIR}/{path}.", "yellow")
+            self.console.say(f"Kept your edits in {installation.COPY_DIR}/{path}.", "yellow")
         if paths:
             self.console.say("Add --force to discard them.", "dim")

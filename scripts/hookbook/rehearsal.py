@@ -13,8 +13,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from common import packages, tree
+from common import installation
 from common.recipe import Recipe
+from common.runtime import packages
 from common.stage import Stage, Unavailable, Unmet
 from hookbook import catalog, installer
 from hookbook.console import CommandError, Console
@@ -31,7 +32,7 @@ class Part:
 
     @property
     def requirements(self) -> list[str]:
-        return packages.required(tree.recipe_file(self.recipe.name, str(self.root)))
+        return packages.required(installation.recipe_file(self.recipe.name, str(self.root)))
 
 
 @dataclass

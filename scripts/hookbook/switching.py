@@ -5,9 +5,9 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from common import config, jsonfile, tree
+from common import config, installation, jsonfile
 from common.recipe import Recipe
-from hookbook import catalog, installer, jsonedit, settings, worktree_hook
+from hookbook import catalog, hook_entries, installer, jsonedit, worktree_hook
 from hookbook.console import CommandError, Console
 
 _SCOPES = {
@@ -31,11 +31,13 @@ def switch(args: Namespace, console: Console, on: bool) -> int:
     path = _file_for(scope, recipes, console)
     config.check_shape(path, jsonfile.read(path))
     if worktree_hook.RECIPE in names:
-        settings.read_hooks(settings.user_file())
+        hook_entries.read_hooks(hook_entries.user_file())
         if on:
             worktree_hook.refuse_rivals(console.settings_folder)
     if on:
-        installer.install_missing((tree.recipe_file(recipe.name) for recipe in recipes), console)
+        installer.install_missing(
+            (installation.recipe_file(recipe.name) for recipe in recipes), console
+        )
 
     def change(document: dict[str, Any]) -> None:
         document.setdefault("version", config.VERSION)
@@ -48,9 +50,9 @@ def switch(args: Namespace, console: Console, on: bool) -> int:
     console.say(f"{'Enabled' if on else 'Disabled'} {', '.join(names)} in {path}.")
     if worktree_hook.RECIPE in names:
         if on and worktree_hook.register(path):
-            console.say(f"Registered the worktree hooks in {settings.user_file()}.")
+            console.say(f"Registered the worktree hooks in {hook_entries.user_file()}.")
         elif not on and worktree_hook.unregister_if_unwanted():
-            console.say(f"Took the worktree hooks out of {settings.user_file()}.")
+            console.say(f"Took the worktree hooks out of {hook_entries.user_file()}.")
         elif not on and worktree_hook.is_registered():
             console.say(
                 f"The worktree hooks stay, for {', '.join(worktree_hook.still_wanted_by())}. "

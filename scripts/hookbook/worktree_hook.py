@@ -9,8 +9,8 @@ from __future__ import annotations
 import shlex
 from pathlib import Path
 
-from common import config, jsonfile, state, tree
-from hookbook import settings, wiring
+from common import config, installation, jsonfile, state
+from hookbook import hook_entries, wiring
 from hookbook.console import CommandError
 from hookbook.copied_tree import CopiedTree
 
@@ -18,20 +18,23 @@ RECIPE = "worktree-placement"
 
 
 def hook_tree() -> CopiedTree:
-    return CopiedTree(Path(state.path(tree.WORKTREE_HOOK_DIR)))
+    return CopiedTree(Path(state.path(installation.WORKTREE_HOOK_DIR)))
 
 
 def is_registered() -> bool:
     return any(
-        tree.WORKTREE_LAUNCHER in line for _, line in settings.commands(settings.user_file())
+        installation.WORKTREE_LAUNCHER in line
+        for _, line in hook_entries.commands(hook_entries.user_file())
     )
 
 
 def refuse_rivals(folder: str) -> None:
     """Two hooks would each make a worktree, and the client would orphan one."""
-    for path in settings.all_files(folder):
-        for event, command in settings.commands(path):
-            ours = tree.WORKTREE_LAUNCHER in command or tree.COPY_LAUNCHER in command
+    for path in hook_entries.all_files(folder):
+        for event, command in hook_entries.commands(path):
+            ours = (
+                installation.WORKTREE_LAUNCHER in command or installation.COPY_LAUNCHER in command
+            )
             if event == "WorktreeCreate" and not ours:
                 raise CommandError(
                     f"{path} already has a WorktreeCreate hook, and two would each make a "
@@ -50,7 +53,7 @@ def register(wanted_by: str) -> bool:
     copy.write_index(wiring.index_source(declared, []))
     command = f"sh {shlex.quote(Path(copy.launcher).as_posix())} "
     entries = wiring.hook_entries(wiring.worktree_slots(declared), lambda slot: command + slot)
-    return settings.register(settings.user_file(), tree.WORKTREE_LAUNCHER, entries)
+    return hook_entries.register(hook_entries.user_file(), installation.WORKTREE_LAUNCHER, entries)
 
 
 def still_wanted_by() -> list[str]:
@@ -62,7 +65,7 @@ def unregister_if_unwanted() -> bool:
     if still_wanted_by():
         return False
     # The copy stays: a running session may still hold the registration.
-    return settings.register(settings.user_file(), tree.WORKTREE_LAUNCHER, {})
+    return hook_entries.register(hook_entries.user_file(), installation.WORKTREE_LAUNCHER, {})
 
 
 def _wanted_by() -> list[str]:

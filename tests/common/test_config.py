@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from common import review
 from common.config import Config
 from common.option import Option
 from common.recipe import Recipe
+from common.runtime import config_review
 
 OPTIONS = {
     "command": Option("", "."),
@@ -110,8 +110,8 @@ def test_everyday_spellings_read_alike(stage, encoding):
 def test_a_mistake_is_named_and_the_defaults_hold(stage, content, cause):
     file = stage.write(".claude/hookbook.json", content)
     config = read(stage)
-    review.report_unknown_recipes(config, ["gate"])
-    review.report_bad_options(config, [RECIPE])
+    config_review.report_unknown_recipes(config, ["gate"])
+    config_review.report_bad_options(config, [RECIPE])
     assert len(config.problems) == 1
     assert str(file) in config.problems[0] and cause in config.problems[0]
     assert config.enabled("gate", True)
@@ -120,8 +120,8 @@ def test_a_mistake_is_named_and_the_defaults_hold(stage, content, cause):
 
 def test_what_a_project_loosens_is_told_but_not_what_the_user_chose(stage):
     stage.configure("gate", rules={"x": "off"})
-    assert review.loosened(read(stage), [RECIPE]) == []
+    assert config_review.loosened(read(stage), [RECIPE]) == []
     stage.configure("gate", "project", rules={"y": "off"})
-    assert "loosens gate: rules" in review.loosened(read(stage), [RECIPE])[0]
+    assert "loosens gate: rules" in config_review.loosened(read(stage), [RECIPE])[0]
     stage.configure("gate", "local", enabled=False)
-    assert "switches off the guard gate" in review.loosened(read(stage), [RECIPE])[0]
+    assert "switches off the guard gate" in config_review.loosened(read(stage), [RECIPE])[0]

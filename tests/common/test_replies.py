@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from common import events, reply, wire
+from common import events, reply
 from common.reply import Reply, ReplyError
+from common.runtime import wire
 from tests.support import own_recipes
 from tests.support.client import Client, told_user
 from tests.support.harness import tool

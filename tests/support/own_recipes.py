@@ -1,6 +1,6 @@
 """Small recipes of a project's own, for testing what surrounds a recipe."""
 
-from common import tree
+from common import installation
 
 _SOURCE = '''\
 """A recipe for a test."""
@@ -21,11 +21,11 @@ def write(stage, name, flags="", **bodies):
     """`bodies` gives each event its handler, as one line of Python."""
     handlers = [_HANDLER.format(event=event, body=body) for event, body in bodies.items()]
     source = _SOURCE.format(name=name, flags=flags) + "".join(handlers)
-    return stage.write(tree.recipe_file(name, tree.COPY_DIR), source)
+    return stage.write(installation.recipe_file(name, installation.COPY_DIR), source)
 
 
 def register(stage):
     """From here on, the stage's events go to the project's copy."""
     done = stage.cli("copy")
     assert done.returncode == 0, done.stderr
-    stage.launcher = str(stage.root / tree.COPY_LAUNCHER)
+    stage.launcher = str(stage.root / installation.COPY_LAUNCHER)

@@ -7,12 +7,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-from common import packages, tree
+from common import installation
 from common.answer import Answer
+from common.runtime import packages
 from common.stage import Stage
 from hookbook import catalog, installer
 
-ROOT = Path(tree.ROOT)
+ROOT = Path(installation.ROOT)
 PAYLOADS = ROOT / "tests" / "payloads"
 
 
@@ -33,7 +34,7 @@ class Sandbox(Stage):
         self.packages_dir = self.state_dir / "packages" / sys.implementation.cache_tag
         self.packages_dir.mkdir(parents=True)
         for name in catalog.names():
-            for requirement in packages.required(tree.recipe_file(name)):
+            for requirement in packages.required(installation.recipe_file(name)):
                 link = self.packages_dir / installer.folder_name(requirement)
                 if not link.exists():
                     link.symlink_to(site.getsitepackages()[0])
@@ -58,7 +59,7 @@ class Sandbox(Stage):
     def alone(self, recipe, event, /, **fields):
         """`python recipes/x.py < payload`."""
         done = subprocess.run(
-            [sys.executable, "-I", tree.recipe_file(recipe)],
+            [sys.executable, "-I", installation.recipe_file(recipe)],
             input=json.dumps(self.payload(event, **fields)),
             cwd=self.folder,
             env=self.env,

@@ -9,7 +9,7 @@ import pytest
 from common.config import Config
 from recipes.engines.toolchain.edits import Edit
 from recipes.engines.toolchain.tool import Workshop
-from tests.conftest import unavailable
+from tests.support.missing import unavailable
 
 _TOO_LARGE_FOR_CI = ("cargo", "go", "gofmt", "rustfmt", "terraform")
 # Taken before a test replaces HOME.

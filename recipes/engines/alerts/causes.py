@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from common.events import Notification, StopFailure, ToolCall
-from recipes.engines import transcript
+from recipes.engines.client import transcript
 
 _TAIL_BYTES = 1_000_000
 _ERRORS = {

@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 
-from common import fastjson, jsonfile, state, tree
+from common import fastjson, installation, jsonfile, state
 from recipes.engines.alerts import desktop, terminal
 
 TYPE_CHECKING = False
@@ -43,7 +43,7 @@ def post_later(alert: Alert, options: Mapping[str, Any], event: Event, root: str
         return
     about = {"session_id": event.session_id[:200], "hook_event_name": event.hook_event_name}
     job = {**vars(alert), "options": dict(options), "event": about, "root": root}
-    argv = [sys.executable, "-I", "-S", "-c", _SENDER, tree.ROOT]
+    argv = [sys.executable, "-I", "-S", "-c", _SENDER, installation.ROOT]
     reading, writing = os.pipe()  # `ps` would show an address in argv
     with open(reading, "rb"), open(writing, "wb") as pipe:
         _detached(argv, None, reading)
@@ -91,7 +91,7 @@ def _detached(
     return subprocess.Popen(
         argv,
         env=env,
-        cwd=tree.ROOT,
+        cwd=installation.ROOT,
         stdin=stdin,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

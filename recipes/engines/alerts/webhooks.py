@@ -11,9 +11,9 @@ import urllib.request
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from common import journal
 from common.events import Event
 from common.reply import Reply
+from common.runtime import log
 from recipes.engines.alerts.alert import RECIPE, Alert
 from recipes.engines.alerts.desktop import escape_markup
 
@@ -48,8 +48,8 @@ def run_job(job: Mapping[str, Any]) -> None:
     """Post for a hook that has long answered, so a failure can only be logged."""
     for name, fault in post(Alert(job["title"], job["body"]), job["options"]).items():
         if fault:
-            outcome = journal.outcome(RECIPE, 0, Reply(), f"not delivered to {name}: {fault}")
-            journal.write(Event(job["event"]), job["root"], {"recipes": [outcome]})
+            outcome = log.outcome(RECIPE, 0, Reply(), f"not delivered to {name}: {fault}")
+            log.write(Event(job["event"]), job["root"], {"recipes": [outcome]})
 
 
 def _requests(alert: Alert, options: Mapping[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -5,15 +5,15 @@ from __future__ import annotations
 import os
 
 from common import git, repository
-from recipes.engines.changes import places, steps, windows
+from recipes.engines.changes import call_times, locations, steps
 from recipes.engines.changes.steps import AGENT, OTHER, PERSON, UNDO, UNSURE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from recipes.engines.changes.call_times import Window
     from recipes.engines.changes.snapshot import Snapshot
     from recipes.engines.changes.survey import Survey
     from recipes.engines.changes.versions import Version
-    from recipes.engines.changes.windows import Window
 
 _REFLOG_TAIL = 64_000
 _MOST_COMMITS = 20
@@ -29,7 +29,7 @@ class Authors:
         self._committed: set[str] | None = None
 
     def of(self, path: str, after: Version, when: int) -> tuple[str, Window | None]:
-        file = places.absolute(self._root, path)
+        file = locations.absolute(self._root, path)
         verdicts = [(call.verdict(file, when), call) for call in self._calls]
         for wanted in (AGENT, UNSURE):
             fitting = [call for verdict, call in verdicts if verdict == wanted]
@@ -46,7 +46,7 @@ class Authors:
         if self._elsewhere is None:
             self._elsewhere = self._read_other_sessions()
         claimed, editing = self._elsewhere
-        file = places.absolute(self._root, path)
+        file = locations.absolute(self._root, path)
         if (path, after.name) in claimed:
             claimed.remove((path, after.name))  # it explains one change, not a repeat of it
             return True
@@ -66,7 +66,7 @@ class Authors:
                         unread = (e for e in step.edits if self._read_at(e.path) <= step.time)
                         claimed.update((edit.path, edit.after.name) for edit in unread)
             session = os.path.basename(log)[: -len(steps.ENDING)]
-            editing += [w for ws in windows.of_others(session).values() for w in ws if w.edits]
+            editing += [w for ws in call_times.of_others(session).values() for w in ws if w.edits]
         return claimed, editing
 
     def _read_at(self, path: str) -> float:
@@ -80,7 +80,7 @@ class Authors:
         if self._committed is None:
             self._committed = set()
             for prefix in self._survey.heads:
-                folder = places.absolute(self._root, prefix)
+                folder = locations.absolute(self._root, prefix)
                 for old, new in _commits_since(folder, self._snapshot.heads.get(prefix)):
                     found = self._survey.differences(folder, old, new)
                     self._committed.update(prefix + changed for changed, _, _ in found)

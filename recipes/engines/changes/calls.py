@@ -9,9 +9,11 @@ from __future__ import annotations
 import os
 import time
 
-from common import fastjson, idle, repository, state
+from common import fastjson, repository, state
 from common.events import EDIT_TOOLS
-from recipes.engines.changes import intent, places
+from common.paths import is_within
+from common.runtime import idle
+from recipes.engines.changes import intent, locations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +32,7 @@ _USUAL_TIMEOUT_MS = 120_000
 
 
 def file_of(session_id: str, agent_id: str) -> str:
-    return os.path.join(places.calls_folder(session_id), state.safe_name(agent_id or MAIN_AGENT))
+    return os.path.join(locations.calls_folder(session_id), state.safe_name(agent_id or MAIN_AGENT))
 
 
 def write_mark(file: str, kind: str, **fields: Any) -> None:
@@ -53,7 +55,7 @@ def id_of(call: ToolCall) -> str:
 
 def label_of(call: ToolCall, root: str) -> str:
     file = call.file_path
-    shown = places.relative(root, file) if repository.is_within(file, root) else file
+    shown = locations.relative(root, file) if is_within(file, root) else file
     return (call.command or f"{call.tool_name} {shown}").strip()[:LABEL_LENGTH]
 
 
@@ -63,10 +65,10 @@ def describe(call: ToolCall, context: Context) -> tuple[dict[str, Any], list[str
     mark: dict[str, Any] = {"id": id_of(call), "label": label_of(call, project.root)}
     if call.tool_name in EDIT_TOOLS:
         file = _resolve(project.cwd, call.file_path)
-        root = file and places.root_of(file, project.root)
+        root = file and locations.root_of(file, project.root)
         return {**mark, "edits": [file], "roots": [root] if root else []}, [file] if root else []
     commands = intent.steps(call.command)
-    folder, roots, named = project.cwd, [places.outermost(project.root)], []
+    folder, roots, named = project.cwd, [locations.outermost(project.root)], []
     folders: list[str] = []
     pairs = [pair for words in commands for pair in zip(["", *words], words)]
     for before, word in pairs[:_MOST_WORDS]:
@@ -74,13 +76,15 @@ def describe(call: ToolCall, context: Context) -> tuple[dict[str, Any], list[str
         if found and before in ("cd", "pushd", "-C"):
             other = repository.find_root(found)
             folder = folder if before == "-C" else found
-            roots += [places.outermost(other)] if other else []
+            roots += [locations.outermost(other)] if other else []
         elif found:
             named.append(found)
         elif "/" in word:
             folders.append(_resolve(folder, os.path.dirname(word), if_present=True))
-    inside = [file for file in named if repository.is_within(file, project.root)]
-    roots += filter(None, (places.root_of(file, project.root) for file in inside))  # nested clones
+    inside = [file for file in named if is_within(file, project.root)]
+    roots += filter(
+        None, (locations.root_of(file, project.root) for file in inside)
+    )  # nested clones
     timeout = call.tool_input.get("timeout")
     mark.update(
         roots=list(dict.fromkeys(roots)),
@@ -133,10 +137,10 @@ def note_start(event: ToolEvent, context: Context) -> None:
         return
     mark, named = describe(event, context)
     for root in mark["roots"]:
-        if not os.path.exists(places.snapshot_file(root, event.session_id)):
-            from recipes.engines.changes import keeper
+        if not os.path.exists(locations.snapshot_file(root, event.session_id)):
+            from recipes.engines.changes import recorder
 
-            keeper.take_baseline(context, root)
+            recorder.take_baseline(context, root)
     if mark.get("sweeps", named):
         from recipes.engines.changes import early
 
@@ -153,7 +157,7 @@ def _listings(folders: list[str], roots: list[str], session_id: str) -> dict[str
     listed = {}
     for folder in list(dict.fromkeys(filter(None, folders)))[:_MOST_FOLDERS]:
         try:
-            looked = os.stat(places.snapshot_file(roots[0], session_id)).st_mtime_ns
+            looked = os.stat(locations.snapshot_file(roots[0], session_id)).st_mtime_ns
             if os.stat(folder).st_mtime_ns >= looked:
                 with os.scandir(folder) as entries:
                     names = [entry.name for _, entry in zip(range(_MOST_LISTED), entries)]

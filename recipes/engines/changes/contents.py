@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from common import git, repository
-from recipes.engines.changes import places
+from recipes.engines.changes import locations
 from recipes.engines.changes.limits import MB
 from recipes.engines.changes.versions import COPIED, IN_GIT, Copies, blob_id
 
@@ -122,10 +122,10 @@ class Contents:
         """The repository whose objects hold the file: the root, or a submodule."""
         folder = path.rpartition("/")[0]
         if folder not in self._holders:
-            found = repository.find_root(places.absolute(self._root, folder))
-            inner = found and places.outermost(found) == self._root
+            found = repository.find_root(locations.absolute(self._root, folder))
+            inner = found and locations.outermost(found) == self._root
             self._holders[folder] = found if found and inner else self._root
         return self._holders[folder]
 
     def _inside(self, holder: str, path: str) -> str:
-        return places.relative(holder, places.absolute(self._root, path))
+        return locations.relative(holder, locations.absolute(self._root, path))

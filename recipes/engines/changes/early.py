@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from recipes.engines import file_kinds
-from recipes.engines.changes import places
+from recipes.engines.changes import locations
 from recipes.engines.changes.limits import MB, Limits
 from recipes.engines.changes.snapshot import CLOCK_LAG, Snapshot
 from recipes.engines.changes.versions import ABSENT, Copies, Tree, changed_at, uncopied
@@ -35,14 +35,14 @@ def copies(context: Context, mark: dict[str, Any], named: list[str]) -> dict[str
     held: dict[str, list[Any]] = {}
     for root in mark["roots"]:
         tree, store = Tree(root), Copies(root)
-        files = [file for file in named if places.root_of(file, context.project.root) == root]
+        files = [file for file in named if locations.root_of(file, context.project.root) == root]
         since = 0
         if not edits:
             snapshot = Snapshot.load(root, context.event.session_id)
             since = snapshot.looked - CLOCK_LAG
             files += _saved_since(since, snapshot, list(filter(os.path.isdir, files)))
         for file in dict.fromkeys(files):
-            path = places.relative(root, file)
+            path = locations.relative(root, file)
             info = tree.stat(path)
             if info is None:
                 held.update({file: [str(ABSENT), 0]} if edits else {})
@@ -69,14 +69,14 @@ def _saved_since(since: int, snapshot: Snapshot, named: list[str]) -> Iterator[s
     for path in known:
         info = tree.stat(path)
         if info and changed_at(info) >= since:
-            yield places.absolute(root, path)
-    skipped = {places.absolute(root, path).rstrip(os.sep) for path in snapshot.unseen}
+            yield locations.absolute(root, path)
+    skipped = {locations.absolute(root, path).rstrip(os.sep) for path in snapshot.unseen}
     busy = filter(tree.is_real_folder, dict.fromkeys(path.rpartition("/")[0] for path in known))
-    pending = [root, *(places.absolute(root, folder) for folder in busy if folder), *named]
+    pending = [root, *(locations.absolute(root, folder) for folder in busy if folder), *named]
     while pending and left > 0:
         folder = pending.pop()
         nested = folder != root and os.path.lexists(os.path.join(folder, ".git"))
-        if folder in skipped or (nested and places.outermost(folder) != root):
+        if folder in skipped or (nested and locations.outermost(folder) != root):
             continue
         skipped.add(folder)
         try:

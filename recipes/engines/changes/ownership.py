@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from recipes.engines.changes import places, windows
+from recipes.engines.changes import call_times, locations
 from recipes.engines.changes.limits import Limits
 from recipes.engines.changes.snapshot import AGENTS, Snapshot
 from recipes.engines.changes.versions import COPIED, Copies, Tree
@@ -21,17 +21,17 @@ def agent_owns(config: Config, session_id: str, file: str) -> bool:
     try:
         folder, name = os.path.split(file)
         file = os.path.join(os.path.realpath(folder), name)
-        root = places.root_of(file, config.project.root)
+        root = locations.root_of(file, config.project.root)
         if not root:
             return False
         limits = Limits(config, asked_by="")
-        in_flight = [call for batch in windows.of_others(session_id).values() for call in batch]
+        in_flight = [call for batch in call_times.of_others(session_id).values() for call in batch]
         if any(file in call.edits for call in in_flight):  # written earlier in this very batch
-            from recipes.engines.changes.keeper import Session
+            from recipes.engines.changes.recorder import Session
 
             with Session(session_id, limits, config.project.trusts) as session:
                 session.look_at_edits(root, [file])
-        tree, path = Tree(root), places.relative(root, file)
+        tree, path = Tree(root), locations.relative(root, file)
         seen, info = Snapshot.load(root, session_id).files.get(path), tree.stat(path)
         if not seen or not info or seen.work != AGENTS or seen.version.source != COPIED:
             return False

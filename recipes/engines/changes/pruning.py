@@ -6,7 +6,7 @@ import os
 import time
 
 from common import state
-from recipes.engines.changes import places, steps
+from recipes.engines.changes import locations, steps
 from recipes.engines.changes.limits import MB
 from recipes.engines.changes.snapshot import Snapshot, lock
 from recipes.engines.changes.versions import Copies
@@ -24,15 +24,15 @@ _STAMP = "pruned"
 
 def prune_daily(root: str, limits: Limits) -> None:
     """Each project is held to the limits that were in force when it was last pruned."""
-    stamp = os.path.join(places.project_folder(root), f"{_STAMP}.json")
+    stamp = os.path.join(locations.project_folder(root), f"{_STAMP}.json")
     if not os.path.exists(stamp) or os.path.getmtime(stamp) < time.time() - _DAY:
         with lock(root):
             prune_project(root, limits)
-    for folder in _entries(state.path(*places.FOLDER)):
+    for folder in _entries(state.path(*locations.FOLDER)):
         if folder.name == "calls":
             _remove_older(_entries(folder.path), state.KEEP_SESSIONS_DAYS * _DAY)
             continue
-        kept = state.Store(*places.FOLDER, folder.name).load(_STAMP).get("keep_seconds")
+        kept = state.Store(*locations.FOLDER, folder.name).load(_STAMP).get("keep_seconds")
         oldest = time.time() - (kept if type(kept) is int else limits.keep_seconds)
         if all(part.stat().st_mtime < oldest for part in [folder, *_entries(folder.path)]):
             _remove_older([folder], 0)
@@ -42,7 +42,7 @@ def prune_project(root: str, limits: Limits) -> None:
     """Under the project's lock. What a live session's files now hold is the last to go."""
     now = time.time()
     in_use: set[str] = set()
-    sessions = _newest_first(os.path.join(places.project_folder(root), "sessions"))
+    sessions = _newest_first(os.path.join(locations.project_folder(root), "sessions"))
     for rank, entry in enumerate(sessions):
         age = now - entry.stat().st_mtime
         if age > limits.keep_seconds or rank >= 2 * MOST_SESSIONS:
@@ -60,7 +60,7 @@ def prune_project(root: str, limits: Limits) -> None:
             os.unlink(copy.path)
         else:
             room -= copy.stat().st_size
-    project = state.Store(*places.FOLDER, state.safe_name(root))
+    project = state.Store(*locations.FOLDER, state.safe_name(root))
     project.save(_STAMP, {"keep_seconds": limits.keep_seconds})
 
 

@@ -12,9 +12,10 @@ from __future__ import annotations
 
 import os
 
-from common import repository, state
+from common import state
 from common.events import PostToolBatch
-from recipes.engines.changes import calls, intent, places, steps
+from common.paths import is_within
+from recipes.engines.changes import calls, intent, locations, steps
 from recipes.engines.changes.snapshot import Snapshot
 from recipes.engines.changes.steps import AGENT, AGENTS_DOING, GIT, PROMPT
 from recipes.engines.changes.tracking import FAILED
@@ -42,7 +43,7 @@ class Change:
     """
 
     def __init__(self, root: str, first: Edit, trusts: Callable[[str], bool]) -> None:
-        self.root, self.path, self.file = root, first.path, places.absolute(root, first.path)
+        self.root, self.path, self.file = root, first.path, locations.absolute(root, first.path)
         self.old, self.new = first.before, first.after
         self.had_persons_work, self.touched_since = first.shared, False
         self.by, self._trusts = AGENT, trusts
@@ -117,18 +118,18 @@ def token(context: Context) -> str:
     Calls that were cut short or are still in flight count, as do subagents'. If the record cannot
     be kept, the token is new every time.
     """
-    from recipes.engines.changes import keeper
+    from recipes.engines.changes import recorder
     from recipes.engines.changes.limits import Limits
 
     event = context.event
     try:
-        root = places.outermost(context.project.root)
+        root = locations.outermost(context.project.root)
         limits = Limits(context.config, context.recipe.name)
-        keeper.catch_up(event.session_id, root, limits, context.project.trusts)
+        recorder.catch_up(event.session_id, root, limits, context.project.trusts)
         snapshot = Snapshot.load(root, event.session_id)
         purged = not snapshot.looked and root in _roots(event.session_id)
         # A store that takes no write now may have missed a change.
-        state.write_atomically(os.path.join(places.project_folder(root), "writable"), b"\n")
+        state.write_atomically(os.path.join(locations.project_folder(root), "writable"), b"\n")
         if not purged and FAILED not in context.shared:
             return snapshot.token
     except OSError:
@@ -154,7 +155,7 @@ class Rewriting:
         context, session_id = self._context, self._context.event.session_id
         try:
             for file in self._files:
-                self._by_root.setdefault(places.root_of(file, context.project.root), []).append(
+                self._by_root.setdefault(locations.root_of(file, context.project.root), []).append(
                     file
                 )
             self._by_root.pop("", None)
@@ -169,7 +170,7 @@ class Rewriting:
             self._marks = ""
 
     def __exit__(self, *exception: object) -> None:
-        from recipes.engines.changes.keeper import Session
+        from recipes.engines.changes.recorder import Session
 
         try:
             if self._marks:
@@ -182,7 +183,7 @@ class Rewriting:
 
     def _last_batch(self) -> str:
         for root, files in self._by_root.items():
-            paths = {places.relative(root, file) for file in files}
+            paths = {locations.relative(root, file) for file in files}
             for step in reversed(steps.read(steps.file_of(root, self._context.event.session_id))):
                 if step.by in AGENTS_DOING and any(edit.path in paths for edit in step.edits):
                     return step.batch
@@ -190,7 +191,7 @@ class Rewriting:
 
 
 def _roots(session_id: str) -> list[str]:
-    roots = state.session_store(places.session_name(session_id)).load("changes").get("roots")
+    roots = state.session_store(locations.session_name(session_id)).load("changes").get("roots")
     return [root for root in roots if isinstance(root, str)] if isinstance(roots, list) else []
 
 
@@ -208,7 +209,7 @@ def _changes(
         if from_prompt:
             log = log[max((i for i, step in enumerate(log) if step.by == PROMPT), default=0) :]
         changes += _net(root, [step for step in log if step.time > after], trusts)
-    return [c for c in changes if not within or repository.is_within(c.file, within)]
+    return [c for c in changes if not within or is_within(c.file, within)]
 
 
 def _net(root: str, log: list[Step], trusts: Callable[[str], bool]) -> list[Change]:

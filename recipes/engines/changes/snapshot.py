@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from common import state
-from recipes.engines.changes import places
+from recipes.engines.changes import locations
 from recipes.engines.changes.versions import Version
 
 CLOCK_LAG = 10_000_000  # a file's time may be a clock tick behind, in nanoseconds
@@ -43,7 +43,7 @@ class Snapshot:
     def load(cls, root: str, session_id: str) -> Snapshot:
         """A blank one if it is missing, damaged or of another version."""
         snapshot = cls(root, session_id)
-        stored = _sessions(root).load(places.session_name(session_id))
+        stored = _sessions(root).load(locations.session_name(session_id))
         try:
             snapshot.looked, snapshot.token = int(stored["looked"]), str(stored["token"])
             snapshot.git_rests_until = int(stored["git_rests_until"])
@@ -60,7 +60,7 @@ class Snapshot:
     def save(self) -> None:
         files = {p: [str(s.version), s.signature, s.work, s.at] for p, s in self.files.items()}
         document = {**vars(self), "files": files, "unseen": sorted(self.unseen)}
-        _sessions(self.root).save(places.session_name(self.session_id), document)
+        _sessions(self.root).save(locations.session_name(self.session_id), document)
 
     def renew_token(self) -> None:
         self.token = os.urandom(8).hex()
@@ -78,8 +78,8 @@ def covers(listed: set[str], path: str) -> bool:
 
 def lock(root: str) -> state.Lock:
     """Held while a project's record is written, by any session or by undo."""
-    return state.Lock(os.path.join(places.project_folder(root), "lock"), timeout=20)
+    return state.Lock(os.path.join(locations.project_folder(root), "lock"), timeout=20)
 
 
 def _sessions(root: str) -> state.Store:
-    return state.Store(*places.FOLDER, state.safe_name(root), "sessions")
+    return state.Store(*locations.FOLDER, state.safe_name(root), "sessions")

@@ -6,7 +6,7 @@ import os
 import time
 
 from common import fastjson, state
-from recipes.engines.changes import places
+from recipes.engines.changes import locations
 from recipes.engines.changes.versions import Version
 
 VERSION = 1
@@ -47,8 +47,8 @@ class Step:
 
 
 def file_of(root: str, session_id: str) -> str:
-    name = places.session_name(session_id) + ENDING
-    return os.path.join(places.project_folder(root), "sessions", name)
+    name = locations.session_name(session_id) + ENDING
+    return os.path.join(locations.project_folder(root), "sessions", name)
 
 
 def files(root: str) -> list[str]:

@@ -7,8 +7,9 @@ import os
 import stat
 
 from common import git, repository, state
+from common.paths import is_within
 from recipes.engines import file_kinds
-from recipes.engines.changes import places
+from recipes.engines.changes import locations
 from recipes.engines.changes.versions import ABSENT, Tree, Version, checkout_mode
 
 TYPE_CHECKING = False
@@ -52,8 +53,8 @@ class Survey:
         self._old_heads = old_heads
         self._repository("", old_heads.get(""))
         own_state = os.path.realpath(state.path())
-        if repository.is_within(own_state, self.root):  # a home folder under git
-            inside = places.relative(self.root, own_state) + "/"
+        if is_within(own_state, self.root):  # a home folder under git
+            inside = locations.relative(self.root, own_state) + "/"
             self.unseen.add(inside)
             self._untracked = [path for path in self._untracked if not path.startswith(inside)]
             self._ignored = [path for path in self._ignored if not path.startswith(inside)]
@@ -85,7 +86,7 @@ class Survey:
         self.special = [path for _, _, path in sorted(found)[:MOST_SPECIAL]]
 
     def _repository(self, prefix: str, old_head: str | None) -> None:
-        folder = places.absolute(self.root, prefix).rstrip(os.sep) or os.sep
+        folder = locations.absolute(self.root, prefix).rstrip(os.sep) or os.sep
         trusted = self.trusts(folder)
         status = git.status(folder, ignored="matching", trusted=trusted, timeout=GIT_SECONDS)
         self.heads[prefix] = status.head
@@ -112,8 +113,8 @@ class Survey:
             if not prefix and inner:
                 submodules[inner] = head
         for inner, head in submodules.items():
-            place = places.absolute(self.root, inner).rstrip(os.sep)
-            ours = repository.git_dir(place) and places.outermost(place) == self.root
+            place = locations.absolute(self.root, inner).rstrip(os.sep)
+            ours = repository.git_dir(place) and locations.outermost(place) == self.root
             if ours and inner not in self.heads:
                 self._repository(inner, self._old_heads.get(inner, head) or None)
 
@@ -159,7 +160,7 @@ class Survey:
         pending, room = [top], MOST_IN_IGNORED_FOLDER
         while pending:
             path = pending.pop(0)
-            place = places.absolute(self.root, path)
+            place = locations.absolute(self.root, path)
             if file_kinds.is_rebuildable(path) or path in self.unseen:
                 self.unseen.add(path)
             elif room <= 0 or len(self.ignored) >= MOST_IGNORED:

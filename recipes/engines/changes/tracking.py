@@ -70,17 +70,17 @@ def _look(event: Event, context: Context) -> list[str]:
 
     if isinstance(event, events.StopEvent) and not calls.in_flight(event):
         return []
-    from recipes.engines.changes import keeper
+    from recipes.engines.changes import recorder
 
     if isinstance(event, events.PostToolBatch):
-        return keeper.after_batch(event, context)
+        return recorder.after_batch(event, context)
     if isinstance(event, events.UserPromptSubmit):
-        return keeper.at_prompt(event, context)
+        return recorder.at_prompt(event, context)
     if isinstance(event, events.Interrupt):
-        return keeper.at_interrupt(event, context)
+        return recorder.at_interrupt(event, context)
     if isinstance(event, events.StopEvent):
-        return keeper.at_stop(event, context)
-    return [] if event.raw.get("source") == "compact" else keeper.at_start(context)
+        return recorder.at_stop(event, context)
+    return [] if event.raw.get("source") == "compact" else recorder.at_start(context)
 
 
 def _report(left_out: list[str], event: Event, context: Context) -> Reply | None:

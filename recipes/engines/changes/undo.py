@@ -10,7 +10,7 @@ import contextlib
 import os
 import stat
 
-from recipes.engines.changes import keeper, places, steps
+from recipes.engines.changes import locations, recorder, steps
 from recipes.engines.changes.snapshot import Snapshot, lock
 from recipes.engines.changes.steps import UNDO, UNDO_SESSION, Edit, Step
 from recipes.engines.changes.undo_plan import stamp
@@ -30,17 +30,17 @@ _JUST_CHANGED = "it changed just now"
 
 def catch_up(root: str, limits: Limits, trusts: Callable[[str], bool]) -> None:
     """Record what calls have done that no hook reported, as when the client was killed."""
-    for session_id in places.sessions(root):
-        keeper.catch_up(session_id, root, limits, trusts)
+    for session_id in locations.sessions(root):
+        recorder.catch_up(session_id, root, limits, trusts)
 
 
 def _tell_sessions(plan: Plan) -> None:
     """Or an agent that is at work could make the same change again, unseen."""
-    for session_id in places.sessions(plan.root)[:_MOST_AT_WORK]:
+    for session_id in locations.sessions(plan.root)[:_MOST_AT_WORK]:
         known = Snapshot.load(plan.root, session_id).files
-        files = [places.absolute(plan.root, path) for path in plan.paths if path in known]
+        files = [locations.absolute(plan.root, path) for path in plan.paths if path in known]
         if files:
-            with keeper.Session(session_id, plan.limits, plan.trusts) as session:
+            with recorder.Session(session_id, plan.limits, plan.trusts) as session:
                 session.look_at_edits(plan.root, files)
 
 
@@ -95,7 +95,7 @@ def _keep_present(plan: Plan, move: Move) -> None:
 
 
 def _make(plan: Plan, move: Move) -> None:
-    file = places.absolute(plan.root, move.path)
+    file = locations.absolute(plan.root, move.path)
     data = b"" if move.then is ABSENT else plan.contents.read(move.path, move.then)
     if data is None:
         raise OSError("what it held could not be read")
@@ -140,7 +140,7 @@ def _make_folders(root: str, path: str) -> None:
         if not os.path.lexists(folder):
             os.mkdir(folder)
         if os.path.islink(folder):
-            raise OSError(f"{places.relative(root, folder)} is no longer a folder")
+            raise OSError(f"{locations.relative(root, folder)} is no longer a folder")
 
 
 def _remove_emptied(root: str, folder: str) -> None:

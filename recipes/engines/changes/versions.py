@@ -6,7 +6,7 @@ import os
 import stat
 
 from common import state
-from recipes.engines.changes import places
+from recipes.engines.changes import locations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ class Tree:
         """None unless a file or a link is there."""
         try:
             if self.is_real_folder(path.rpartition("/")[0]):
-                info = os.lstat(places.absolute(self.root, path))
+                info = os.lstat(locations.absolute(self.root, path))
                 return info if stat.S_ISREG(info.st_mode) or stat.S_ISLNK(info.st_mode) else None
         except OSError:
             pass
@@ -127,7 +127,7 @@ class Tree:
 
     def _is_spelled_so(self, path: str) -> bool:
         folder, _, name = path.rpartition("/")
-        listed = name in os.listdir(places.absolute(self.root, folder))
+        listed = name in os.listdir(locations.absolute(self.root, folder))
         return listed and (not folder or self._is_spelled_so(folder))
 
     def folders_above(self, path: str) -> list[os.stat_result]:
@@ -137,7 +137,7 @@ class Tree:
             path = path.rpartition("/")[0]
             try:
                 if path not in self._folders and self.is_real_folder(path):
-                    self._folders[path] = os.stat(places.absolute(self.root, path))
+                    self._folders[path] = os.stat(locations.absolute(self.root, path))
             except OSError:
                 continue
             found += [self._folders[path]] if path in self._folders else []
@@ -145,7 +145,7 @@ class Tree:
 
     def is_real_folder(self, path: str) -> bool:
         if path not in self._real_folders:
-            folder = places.absolute(self.root, path)
+            folder = locations.absolute(self.root, path)
             self._real_folders[path] = (
                 self.is_real_folder(path.rpartition("/")[0])
                 and os.path.isdir(folder)
@@ -155,7 +155,7 @@ class Tree:
 
     def read(self, path: str, info: os.stat_result, limit: int) -> bytes | None:
         """A file's bytes or a link's target; None if it is too large or cannot be read."""
-        file = places.absolute(self.root, path)
+        file = locations.absolute(self.root, path)
         try:
             if stat.S_ISLNK(info.st_mode):
                 return os.fsencode(os.readlink(file))
@@ -174,7 +174,7 @@ class Copies:
     """The contents kept for one project, by id. A copy's time is when it was last of use."""
 
     def __init__(self, root: str) -> None:
-        self.folder = os.path.join(places.project_folder(root), "copies")
+        self.folder = os.path.join(locations.project_folder(root), "copies")
         self.added_bytes = 0
 
     def file(self, name: str) -> str:

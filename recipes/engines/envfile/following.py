@@ -9,8 +9,8 @@ import os
 
 from common import process, state
 from common.fields import Fields
-from recipes.engines.envfile import places
-from recipes.engines.exports import Exports
+from recipes.engines.client.exports import Exports
+from recipes.engines.envfile import discovery
 from recipes.engines.toolchain import locate
 
 TYPE_CHECKING = False
@@ -34,11 +34,11 @@ def follow(context: Context, cwd: str) -> Loaded:
     exports, project, options = Exports(context), context.project, context.options
     if not exports.connected:  # it was switched on in mid-session
         return Loaded({})
-    folder = places.trusted_folder(project, cwd)
-    top = places.top_of(project, folder)
+    folder = discovery.trusted_folder(project, cwd)
+    top = discovery.top_of(project, folder)
     venv = (locate.virtualenv(folder, top) or "") if options["virtualenv"] else ""
     envrc = _nearest_envrc(folder) if options["direnv"] else ""
-    candidates = places.candidates(project, folder, options["files"])
+    candidates = discovery.candidates(project, folder, options["files"])
     present = [path for path in [*candidates, envrc] if os.path.exists(path)]
     # Folders that draw on the same files share a script, so a `cd` seldom makes a new one.
     key = state.digest(ascii((options, venv, present)).encode())
@@ -48,7 +48,7 @@ def follow(context: Context, cwd: str) -> Loaded:
     stamp = _stamp(key, versions, watched if isinstance(watched, list) else [])
     code = None
     if note.get("stamp") != stamp or not exports.has(stamp):
-        from recipes.engines.envfile.compose import compose
+        from recipes.engines.envfile.shell_script import compose
 
         made = compose(project, folder, options, venv, envrc)
         code, stamp = made.code, _stamp(key, versions, made.watched)

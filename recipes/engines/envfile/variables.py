@@ -12,7 +12,7 @@ from typing import Any
 
 from common.config import Config
 from common.project import Project
-from recipes.engines.envfile import places, reader
+from recipes.engines.envfile import discovery, dotenv_file
 
 # These choose which programs and code run, or steer the client and Hookbook.
 _REFUSED = """
@@ -33,15 +33,15 @@ def app_variables(config: Config, folder: str) -> dict[str, str]:
     """What env-file's options give in a folder, on or off. Nothing in an untrusted tree."""
     if not config.project.trusts(folder):
         return {}
-    return load(config.project, folder, config.options(places.RECIPE, places.OPTIONS))[0]
+    return load(config.project, folder, config.options(discovery.RECIPE, discovery.OPTIONS))[0]
 
 
 def all_variables(config: Config, folder: str) -> list[tuple[str, str]]:
     """Every name and value in the env files that apply, filtered and overridden ones too."""
-    options = config.options(places.RECIPE, places.OPTIONS)
-    folder = places.trusted_folder(config.project, folder)
-    paths = places.candidates(config.project, folder, options["files"])
-    written = [pair for path in paths for pair in reader.read(path)[0].items()]
+    options = config.options(discovery.RECIPE, discovery.OPTIONS)
+    folder = discovery.trusted_folder(config.project, folder)
+    paths = discovery.candidates(config.project, folder, options["files"])
+    written = [pair for path in paths for pair in dotenv_file.read(path)[0].items()]
     return list(dict.fromkeys([*written, *load(config.project, folder, options)[0].items()]))
 
 
@@ -52,9 +52,9 @@ def load(
     known = dict(os.environ)
     loaded: dict[str, str] = {}
     problems: list[str] = []
-    folder = places.trusted_folder(project, folder)
-    for path in places.candidates(project, folder, options["files"]):
-        values, faults = reader.read(path, known if options["expand"] else None)
+    folder = discovery.trusted_folder(project, folder)
+    for path in discovery.candidates(project, folder, options["files"]):
+        values, faults = dotenv_file.read(path, known if options["expand"] else None)
         known.update(values)
         wanted = {name: value for name, value in values.items() if is_wanted(name, options)}
         refused = [

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-    from recipes.engines.guard.stakes import Stakes
+    from recipes.engines.guard.losses import Stakes
     from recipes.engines.shell.command import Command
 
 PROTECTED_BRANCHES = ("main", "master", "trunk", "develop", "production", "prod", "release/*")
@@ -78,7 +78,7 @@ def judge_text(
     judge = Judge(cwd, settings or Settings())
     try:
         if powershell:
-            from recipes.engines.powershell.reader import as_bash
+            from recipes.engines.shell.powershell.translation import as_bash
 
             text = as_bash(text)
         if shared is None:
@@ -148,13 +148,13 @@ class Judge:
 
     def delete(self, paths: list[str], command: Command, recursive: bool = True) -> None:
         """Judge deleting these paths, which are relative to the command's directory and place."""
-        from recipes.engines.guard.removal import judge_deletion
+        from recipes.engines.guard.files.deletion import judge_deletion
 
         judge_deletion(self, paths, command, recursive)
 
     def overwrite(self, path: str, command: Command) -> None:
         """Judge replacing the content of this file or device."""
-        from recipes.engines.guard.removal import judge_overwrite
+        from recipes.engines.guard.files.deletion import judge_overwrite
 
         judge_overwrite(self, [path], command)
 
@@ -166,7 +166,7 @@ class Judge:
     def stakes(self, command: Command) -> Stakes:
         """The state of files and repositories, read once and only when somebody asks."""
         if self._stakes is None:
-            from recipes.engines.guard.stakes import Stakes
+            from recipes.engines.guard.losses import Stakes
 
             self._stakes = Stakes(self, command.script.environment)
         return self._stakes

@@ -22,7 +22,7 @@ def _loosens_rules(value: dict[str, str], users: dict[str, str]) -> bool:
 
 
 def _rule_names() -> list[str]:
-    from recipes.engines.guard.catalog import all_rules
+    from recipes.engines.guard.rule_catalog import all_rules
 
     ids = [rule.id for rule in all_rules()]
     return ids + sorted({id.partition(".")[0] + ".*" for id in ids})

@@ -20,7 +20,7 @@ def check_redirect(redirect: Redirect, command: Command, judge: Judge) -> None:
         source = command.path(command.args[0]) if command.argv[:-1] == ["cat"] else None
         if source and path and source != path and is_edit(source, path, command):
             return
-        from recipes.engines.guard.removal import judge_overwrite
+        from recipes.engines.guard.files.deletion import judge_overwrite
 
         judge_overwrite(judge, [redirect.target], command, rewrite=writes_heredoc(command))
 

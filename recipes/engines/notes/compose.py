@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 
-from common import repository, state
+from common import state
 from common.credentials import excerpt, mask
+from common.paths import is_within
 from common.project import Project
 from common.text import clip, count, length, one_line, printable
 from recipes.engines.changes import queries
-from recipes.engines.gate import wording
-from recipes.engines.gate.verdict import Verdict
 from recipes.engines.notes import pinned
-from recipes.engines.notes.history import History
+from recipes.engines.notes.session_history import History
+from recipes.engines.test_gate import wording
+from recipes.engines.test_gate.suite_verdict import Verdict
 
 LIMIT = 9_000  # the client takes 10,000, and other recipes speak at SessionStart too
 _PINNED, _TASKS, _FILES, _TEST = 3_000, 1_000, 900, 600
@@ -133,7 +134,7 @@ def _files(history: History, project: Project, session_id: str) -> str:
     latest_first = dict.fromkeys([*reversed(recorded), *reversed(history.files)])
     paths = [path for path in latest_first if path != history.plan]
     names = [
-        os.path.relpath(path, project.root) if repository.is_within(path, project.root) else path
+        os.path.relpath(path, project.root) if is_within(path, project.root) else path
         for path in paths
     ]
     return _listed("Files changed in this session, latest first", names, _FILES)

@@ -22,8 +22,8 @@ def stop_in_code(command: Command, secrets: Secrets) -> Stop | None:
     code = inline_code(command, invocation) if invocation else ""
     if invocation is None or not any(sign in code.lower() for sign in _SIGNS):
         return None
-    from recipes.engines.guard.inline.calls import calls
     from recipes.engines.protect.exposure import ENVIRONMENT_ADVICE, reaches_model
+    from recipes.engines.shell.inline.code_calls import calls
 
     prints = "-p" in command.args
     dumps = prints and code.strip() in _ENVIRONMENTS

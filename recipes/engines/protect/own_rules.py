@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from recipes.engines.guard.patterns import Call
+    from recipes.engines.shell.call_patterns import Call
     from recipes.engines.shell.command import Command, Script
 
 RECIPE = "project-rules"
@@ -74,7 +74,7 @@ class Breach:
 
 
 def breaches(script: Script, rules: dict[str, dict[str, Any]]) -> list[Breach]:
-    from recipes.engines.guard.patterns import Call, fits
+    from recipes.engines.shell.call_patterns import Call, fits
 
     patterns = [
         (name, rule, *" ".join(text.split()).partition(" ")[::2])
@@ -99,7 +99,7 @@ def breaches(script: Script, rules: dict[str, dict[str, Any]]) -> list[Breach]:
 
 def _is_excused(command: Command, rule: dict[str, Any]) -> bool:
     """By `unless`, or because it already stands in what it would be rewritten to."""
-    from recipes.engines.guard.patterns import Call
+    from recipes.engines.shell.call_patterns import Call
 
     new = rule.get("to", "").split()
     excuses = "\n".join(_texts(rule.get("unless", [])))
@@ -110,7 +110,7 @@ def _is_excused(command: Command, rule: dict[str, Any]) -> bool:
 
 def _root(command: Command) -> str:
     from common.repository import find_root
-    from recipes.engines.guard.git_call import GitCall
+    from recipes.engines.shell.git_call import GitCall
 
     folder = GitCall(command).directory if command.name == "git" else command.path(".")
     return (folder and find_root(folder)) or ""
@@ -126,7 +126,7 @@ def _branch(command: Command, switched: dict[str, str]) -> str:
 def _note_switch(command: Command, switched: dict[str, str]) -> None:
     import os
 
-    from recipes.engines.guard.git_call import GitCall
+    from recipes.engines.shell.git_call import GitCall
 
     call = GitCall(command)
     name = call.arguments.value("-b", "-B", "-c", "-C", "--create", "--orphan")
@@ -144,7 +144,7 @@ def edits(breach: Breach, text: str) -> dict[tuple[int, int], str] | None:
 
     The words of `to` replace the program and the matched words in turn. Matched options go.
     """
-    from recipes.engines.guard.patterns import fits
+    from recipes.engines.shell.call_patterns import fits
     from recipes.engines.shell.command import span_of
 
     call = breach.call

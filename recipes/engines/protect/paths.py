@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from common import config, state, tree
+from common import config, installation, state
 from common.text import one_line
 from recipes.engines.protect.places import covers, display, is_below, roots, spellings
 from recipes.engines.protect.stop import PATHS, PATHS_OPTIONS, Stop
@@ -36,11 +36,13 @@ class Protected:
             settings += [f"{client}/plugins/{name}" for name in ("installed_plugins.json", "cache")]
         for root in roots(self.project):
             own += [config.project_file(root), f"{root}/.claude/hookbook.local.json"]
-            own.append(f"{root}/{tree.COPY_DIR}")
+            own.append(f"{root}/{installation.COPY_DIR}")
             settings += [f"{root}/.claude/settings.json", f"{root}/.claude/settings.local.json"]
         # Whoever works on Hookbook itself runs it from the project.
-        if not any(is_below(spellings(tree.ROOT)[-1], root) for root in roots(self.project)):
-            own.append(tree.ROOT)
+        if not any(
+            is_below(spellings(installation.ROOT)[-1], root) for root in roots(self.project)
+        ):
+            own.append(installation.ROOT)
         for paths, entry in (
             (own, ("paths.hookbook", _OWN)),
             (settings, ("paths.settings", _SETTINGS)),

@@ -130,8 +130,8 @@ def stop_in_grep_tool(tool_input: dict[str, Any], secrets: Secrets) -> Stop | No
 
 def files_found(files: list[str], command: Command) -> list[str]:
     """With what `find` would hand over in place of its placeholder, if it looks for secrets."""
+    from recipes.engines.effects.selection import select
     from recipes.engines.guard.judge import Judge, Settings
-    from recipes.engines.guard.selection import select
 
     judge, found = Judge(command.cwd, Settings()), []
     for file in files:

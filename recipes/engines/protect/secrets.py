@@ -6,7 +6,8 @@ import os
 
 from common import state
 from common.text import one_line
-from recipes.engines.file_kinds import env_keys, is_env_file, is_secret
+from recipes.engines.file_kinds import is_env_file, is_secret
+from recipes.engines.protect.env_keys import env_keys
 from recipes.engines.protect.places import covers, display, is_below, slashed, spellings
 from recipes.engines.protect.stop import SECRETS, SECRETS_OPTIONS, Stop
 

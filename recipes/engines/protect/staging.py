@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from common.repository import find_root
-from recipes.engines.guard.git_call import GitCall
 from recipes.engines.guard.rules import listing
 from recipes.engines.protect.places import display, slashed
+from recipes.engines.shell.git_call import GitCall
 from recipes.engines.shell.unknown import is_known
 
 TYPE_CHECKING = False

@@ -6,7 +6,7 @@ import os
 
 from common import reply
 from common.option import Option
-from common.runner import can_ask
+from common.runtime.runner import can_ask
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def stop_in_command(
         return None
     try:
         if event.tool_name == "PowerShell":
-            from recipes.engines.powershell.reader import as_bash
+            from recipes.engines.shell.powershell.translation import as_bash
 
             text = as_bash(text)
         return find(read_once(text, context.project.cwd, context.shared))

@@ -118,8 +118,8 @@ def _selected(file: str, deep: bool, command: Command) -> list[tuple[str, bool]]
     """What a search would hand over, in place of its placeholder."""
     if is_known(file) or not command.sources(file):
         return [(file, deep)]
+    from recipes.engines.effects.selection import select
     from recipes.engines.guard.judge import Judge, Settings
-    from recipes.engines.guard.selection import select
 
     selection = select(file, command, Judge(command.cwd, Settings()))
     if selection is None:
@@ -140,7 +140,7 @@ def _changed_by_code(command: Command, protected: Protected) -> list[tuple[str, 
     is_likely = any(word in hints for word in ("claude", "CLAUDE", "hookbook", "settings"))
     if invocation is None or not code or not (is_likely or protected.globs):
         return []
-    from recipes.engines.guard.inline.calls import calls
+    from recipes.engines.shell.inline.code_calls import calls
 
     found = []
     for call in calls(code, invocation.language, command, invocation.args):

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from recipes.engines.shell.command import Command
-    from recipes.engines.shell.state import State
+    from recipes.engines.shell.shell_state import State
 
 DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
 SILENT = ("", "cd", "export", "local", "set", "unset", "true", "false", ":", "[", "test", "mkdir")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from common.paths import is_within
 from recipes.engines.shell.syntax import MAX_SECONDS
 from recipes.engines.shell.unknown import OPEN, labels, placeholder, shown
 
@@ -58,11 +59,6 @@ def join_path(directory: str, path: str) -> str:
         return path  # normalising would cancel the unknown start
     path = os.path.normpath(path).replace(os.sep, "/")
     return path[1:] if path.startswith("//") and os.name != "nt" else path
-
-
-def is_within(path: str, directory: str) -> bool:
-    """True for the directory itself too."""
-    return path == directory or path.startswith(directory.rstrip("/") + "/")
 
 
 class Place:

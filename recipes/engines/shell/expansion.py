@@ -25,7 +25,7 @@ from recipes.engines.shell.unknown import is_known, placeholder
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from recipes.engines.shell.command import Script
-    from recipes.engines.shell.state import State
+    from recipes.engines.shell.shell_state import State
 
 _PLAIN = frozenset("*?[({~").isdisjoint
 _INHERITED = ("HOME", "USER", "LOGNAME", "TMPDIR", "SHELL")

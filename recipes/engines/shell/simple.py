@@ -8,7 +8,7 @@ from recipes.engines.shell.builtins import DECLARATIONS, SILENT, run_builtin
 from recipes.engines.shell.command import Command, Input, Redirect, Script
 from recipes.engines.shell.expansion import Expander
 from recipes.engines.shell.parser import Parser, assigned_name, parse
-from recipes.engines.shell.state import State
+from recipes.engines.shell.shell_state import State
 from recipes.engines.shell.syntax import LimitError, Text
 from recipes.engines.shell.unknown import is_known, placeholder, shown
 from recipes.engines.shell.wrapper_names import may_wrap

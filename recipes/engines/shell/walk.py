@@ -13,8 +13,8 @@ from recipes.engines.shell.builtins import run_builtin
 from recipes.engines.shell.command import Branch, Command, Input, Script, join_path
 from recipes.engines.shell.lexer import is_name
 from recipes.engines.shell.parser import parse
+from recipes.engines.shell.shell_state import State
 from recipes.engines.shell.simple import SimpleWalker
-from recipes.engines.shell.state import State
 from recipes.engines.shell.unknown import is_known, placeholder
 
 TYPE_CHECKING = False

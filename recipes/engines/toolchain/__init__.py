@@ -1,1 +1,1 @@
-"""Formatters, linters and test runners as table rows, and finding a project's own copies."""
+"""Finding and running a project's own tools, and the edits that they are to look at."""

@@ -10,6 +10,7 @@ from functools import cache, partial
 from common import git, repository
 from common.config import Config
 from common.context import Context
+from common.paths import is_within
 from common.text import count
 from recipes.engines.changes import queries, versions
 from recipes.engines.changes.queries import Change
@@ -35,7 +36,7 @@ def by_tree(
         config = context.config if root == project.root else Config(root, project.launch_dir)
         if config.project.trusted:
             shop = Workshop(config, seconds, context.options["load_env"], started)
-            yield shop, [one for one in inside if repository.is_within(one.file, shop.root)]
+            yield shop, [one for one in inside if is_within(one.file, shop.root)]
 
 
 def of_batch(context: Context, shop: Workshop, batch: Sequence[Change]) -> list[Edit]:

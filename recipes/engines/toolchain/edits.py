@@ -6,22 +6,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
+from recipes.engines.file_kinds import is_own_source
+
 BOM = b"\xef\xbb\xbf"
 _MAX_DIFFED_LINES = 3000  # difflib is quadratic at worst
 
 Span = tuple[int, int]  # lines from 0, the end not included
 
-_OTHERS_FOLDERS = frozenset(
-    ("node_modules", "vendor", "third_party", "site-packages", ".venv", "dist", ".terraform")
-)
-_MACHINE_WRITTEN = (
-    "-lock.json",
-    "-lock.yaml",
-    ".lock.json",
-    "shrinkwrap.json",
-    ".min.js",
-    ".min.css",
-)
 _GENERATED = re.compile(rb"(?im)^\W+.*(?:@generated\b|generated .*\bdo not (?:edit|modify))")
 
 
@@ -97,7 +88,7 @@ def unchanged(path: str) -> Edit:
 
 def is_source(name: str, content: bytes = b"") -> bool:
     """Not a dependency, a lockfile, generated code or binary. `name` is relative, with `/`."""
-    if name.endswith(_MACHINE_WRITTEN) or not _OTHERS_FOLDERS.isdisjoint(name.split("/")[:-1]):
+    if not is_own_source(name):
         return False
     return b"\0" not in content[:8000] and not _GENERATED.search(content[:1000])
 

@@ -9,7 +9,8 @@ from __future__ import annotations
 import os
 import sys
 
-from common import process, repository
+from common import process
+from common.paths import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def folders_up(start: str, root: str) -> list[str]:
     """`start` and its parents up to `root`. Only `root`, if `start` is not inside it."""
     folder, root = os.path.normpath(start), os.path.normpath(root)
     folders = []
-    while folder != root and repository.is_within(folder, root):
+    while folder != root and is_within(folder, root):
         folders.append(folder)
         folder = os.path.dirname(folder)
     return [*folders, root]

@@ -14,7 +14,8 @@ from typing import Generic, TypeVar
 from common import process
 from common.config import Config
 from common.text import one_line
-from recipes.engines.toolchain import environment, locate, settings
+from recipes.engines.envfile import tool_environment
+from recipes.engines.toolchain import locate, tool_config
 
 _SHELL_SHEBANG = re.compile(rb"#![^\n]*[/ ](?:ba|da)?sh\b")
 _MAX_COMMAND_LINE = 6000 if sys.platform == "win32" else 100_000
@@ -39,7 +40,7 @@ class Sign:
     def found_in(self, folder: str) -> str | None:
         for name in self.names:
             path = os.path.join(folder, name)
-            if os.path.isfile(path) and (not self.holds or self._fits(settings.read(path))):
+            if os.path.isfile(path) and (not self.holds or self._fits(tool_config.read(path))):
                 return path
         return None
 
@@ -166,7 +167,7 @@ class Setup(Generic[SomeTool]):
         try:
             env, cwd = self._environment(), cwd or self.folder
             done = left > 0 and process.run(argv, timeout=left, cwd=cwd, env=env, stdin=stdin)
-        except (OSError, environment.NoEnvironment) as error:
+        except (OSError, tool_environment.NoEnvironment) as error:
             raise self.failure(str(error)) from None
         if not done or done.timed_out:
             raise Trouble(
@@ -199,7 +200,9 @@ class Setup(Generic[SomeTool]):
 
     def _environment(self) -> dict[str, str]:
         if not self._env:
-            env = environment.for_tools(self.shop.config, self._start, self.shop.load_env, True)
+            env = tool_environment.for_tools(
+                self.shop.config, self._start, self.shop.load_env, True
+            )
             for name in ("FORCE_COLOR", "CLICOLOR_FORCE", "MYPY_FORCE_COLOR", "RUFF_OUTPUT_FORMAT"):
                 env.pop(name, None)
             self._env = {**env, **locate.NO_DOWNLOADS, "NO_COLOR": "1", "PYTHONUTF8": "1"}

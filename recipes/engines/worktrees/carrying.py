@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from common import repository
+from common.paths import is_within
 from recipes.engines import file_kinds
 from recipes.engines.gitpython import Repo, paths
 
@@ -55,7 +55,7 @@ def link_folders(source: str, target: str, names: Iterable[object]) -> None:
 def _make_room(target: str, name: str) -> bool:
     """False if something is there, or a checked-out link would lead out of the worktree."""
     place = os.path.normpath(os.path.join(target, name))
-    if os.path.lexists(place) or not repository.is_within(os.path.realpath(place), target):
+    if os.path.lexists(place) or not is_within(os.path.realpath(place), target):
         return False
     try:
         os.makedirs(os.path.dirname(place), exist_ok=True)

@@ -13,10 +13,6 @@ from recipes.engines import file_kinds
 from recipes.engines.gitpython import Repo, paths
 from recipes.engines.worktrees.records import Record
 
-# What lies in these belongs to packages and tools, even if it looks like a key or a database.
-_INSTALLED = ("node_modules", "site-packages", "__pycache__", ".gradle", ".pnpm-store")
-_MARKS_OF_A_TOOLS_FOLDER = ("CACHEDIR.TAG", "pyvenv.cfg", "conda-meta")
-
 
 def uncommitted(worktree: Repo) -> list[str]:
     """Changed and untracked paths, with the edits that git was told to overlook."""
@@ -78,9 +74,9 @@ def _keepsakes(root: str, name: str, builds: set[str], in_build: bool = False) -
             yield name
     elif repository.git_dir(str(path)):
         yield f"{name}/"
-    elif path.name not in _INSTALLED:
+    elif path.name not in file_kinds.PACKAGE_FOLDERS:
         inside = sorted(os.listdir(path))
-        if any(mark in inside for mark in _MARKS_OF_A_TOOLS_FOLDER):
+        if any(mark in inside for mark in file_kinds.TOOL_FOLDER_MARKERS):
             inside = ["src"] if "pyvenv.cfg" in inside else []  # where `pip install -e` clones to
         for child in inside:
             yield from _keepsakes(root, f"{name}/{child}", builds, in_build or name in builds)

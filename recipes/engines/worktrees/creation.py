@@ -11,7 +11,7 @@ from common import process, state
 from common.git import GitError
 from common.project import Project
 from recipes.engines.gitpython import Repo
-from recipes.engines.worktrees import base, carrying, contents, listing, naming, settings
+from recipes.engines.worktrees import base, carrying, client_options, contents, listing, naming
 from recipes.engines.worktrees.naming import Refused
 from recipes.engines.worktrees.records import Records, holding
 
@@ -76,7 +76,7 @@ def _find_or_add(project: Project, name: str, options: Mapping[str, Any], record
         main.git.worktree("add", "--no-checkout", path, branch)
         branch = ""
     else:
-        wanted = options["base"] or settings.read(project).baseRef
+        wanted = options["base"] or client_options.read(project).baseRef
         start = base.start_of(Repo(project, project.root), name, wanted)
         main.git.worktree("add", "--no-checkout", "--no-track", "-b", branch, path, start)
     records.forget(path)
@@ -86,7 +86,7 @@ def _find_or_add(project: Project, name: str, options: Mapping[str, Any], record
 
 def _check_out(worktree: Repo) -> None:
     """Apart from `worktree add`, so that git's settings are read as they are in the worktree."""
-    sparse = settings.read(worktree.project).sparsePaths
+    sparse = client_options.read(worktree.project).sparsePaths
     if sparse:
         worktree.git.sparse_checkout("set", "--cone", "--", *map(str, sparse))
     options = ("--hard", "--quiet", "--no-recurse-submodules")
@@ -98,7 +98,7 @@ def _furnish(worktree: Repo, name: str, options: Mapping[str, Any], records: Rec
     if project.trusted:
         bare = Repo(project, project.main).bare
         source = Repo(project, project.root if bare else project.main)
-        carrying.link_folders(source.root, path, settings.read(project).symlinkDirectories)
+        carrying.link_folders(source.root, path, client_options.read(project).symlinkDirectories)
         copied = contents.digests(path, carrying.copy_included(source, path))
         records.update(path, source=source.root, copied={**records.get(path).copied, **copied})
         ports = records.port_variables(path, options)

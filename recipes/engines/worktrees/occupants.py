@@ -8,7 +8,8 @@ import sys
 import time
 from collections.abc import Iterator
 
-from common import process, repository
+from common import process
+from common.paths import is_within
 from common.process import client_pid
 from recipes.engines.worktrees.records import Record
 
@@ -29,7 +30,7 @@ def working_in(path: str, for_client: bool) -> list[str]:
             return ["another program"]
         os.rename(f"{path}.in-use", path)
         return []
-    inside = {pid: name for pid, name, cwd in _folders() if repository.is_within(cwd, path)}
+    inside = {pid: name for pid, name, cwd in _folders() if is_within(cwd, path)}
     own = (os.getpid(), os.getppid()) if for_client else ()
     clients_group = _group(client_pid()) if for_client and client_pid() else None
     return [

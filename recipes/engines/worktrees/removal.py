@@ -11,7 +11,7 @@ from common.process import client_pid
 from common.project import Project
 from common.text import one_line
 from recipes.engines.gitpython import Repo
-from recipes.engines.worktrees import contents, listing, naming, occupants, settings
+from recipes.engines.worktrees import client_options, contents, listing, naming, occupants
 from recipes.engines.worktrees.listing import Worktree
 from recipes.engines.worktrees.records import Records
 
@@ -32,7 +32,7 @@ def remove_for_client(project: Project, path: str) -> None:
         return
     path = os.path.realpath(path)
     owner = Project(path).main
-    if not Records(owner).get(path).name and settings.has_rival(project, "WorktreeRemove"):
+    if not Records(owner).get(path).name and client_options.has_rival(project, "WorktreeRemove"):
         return
     try:
         main = Repo(project, owner)

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from common import jsonfile, repository, state
-from hookbook import catalog, settings
+from common import jsonfile, state
+from common.paths import is_within
+from hookbook import catalog, hook_entries
 from hookbook.checkup.finding import Finding, edit, note, ok, problem
 from hookbook.console import Console
 
@@ -24,7 +25,7 @@ def root(console: Console) -> Path | None:
         if not isinstance(entry, dict):
             continue
         project = str(entry.get("projectPath") or "")
-        if not project or repository.is_within(console.project.cwd, os.path.realpath(project)):
+        if not project or is_within(console.project.cwd, os.path.realpath(project)):
             # A marketplace that is a folder is copied to the cache, yet runs from the folder.
             folder = _record("known_marketplaces.json", "hookbook", "source", "path")
             in_folder = folder and Path(str(folder), ".claude-plugin", "plugin.json").exists()
@@ -47,7 +48,7 @@ def check(console: Console) -> Iterator[Finding]:
         text = f"{launcher(found)} is missing or not executable, so no hook runs."
         yield problem("plugin", text, f"claude plugin uninstall {ID} && {INSTALL}")
     elif switched_on is False:
-        scope = settings.SCOPES[settings.all_files(console.settings_folder).index(source)]
+        scope = hook_entries.SCOPES[hook_entries.all_files(console.settings_folder).index(source)]
         fix = f"claude plugin enable {ID} --scope {scope}"
         yield problem("plugin", f"{source} switches the plugin off.", fix)
     elif _version(found) != catalog.version():
@@ -70,7 +71,7 @@ def _record(name: str, *keys: str) -> Any:
 
 def _setting(console: Console, *keys: str) -> tuple[Any, str]:
     """The value that wins, and its file."""
-    found = [(_dig(path, *keys), path) for path in settings.all_files(console.settings_folder)]
+    found = [(_dig(path, *keys), path) for path in hook_entries.all_files(console.settings_folder)]
     return next(((value, path) for value, path in reversed(found) if value is not None), (None, ""))
 
 

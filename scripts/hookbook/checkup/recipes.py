@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from common import tree
+from common import installation
 from common.text import count
 from hookbook import catalog, installer
 from hookbook.checkup import plugin
@@ -70,5 +70,5 @@ def _repair(part: Part, console: Console) -> str:
     if part.root != Path(console.copy_root):
         return f"claude plugin uninstall {plugin.ID} && {plugin.INSTALL}"
     if part.recipe.name in console.own_recipes():
-        return edit(tree.recipe_file(part.recipe.name, str(part.root)))
+        return edit(installation.recipe_file(part.recipe.name, str(part.root)))
     return console.command("copy --force")

@@ -7,9 +7,9 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from common import config, jsonfile, tree
+from common import config, installation, jsonfile
 from common.text import first_few
-from hookbook import settings, worktree_hook
+from hookbook import hook_entries, worktree_hook
 from hookbook.checkup.finding import Finding, edit, note, ok, problem
 from hookbook.console import CommandError, Console
 from hookbook.project_copy import ProjectCopy
@@ -19,7 +19,7 @@ _SCRIPT = re.compile(r"\.(py|sh|bash|js|mjs|cjs|ts|rb)$")
 
 def check(console: Console) -> Iterator[Finding]:
     unreadable = False
-    for path in settings.all_files(console.settings_folder):
+    for path in hook_entries.all_files(console.settings_folder):
         try:
             yield from _dangling(path, console.settings_folder)
         except jsonfile.BadFile as error:
@@ -34,7 +34,7 @@ def _dangling(path: str, folder: str) -> Iterator[Finding]:
     """Anyone's hooks: `python3 missing.py` exits 2, which blocks every call that it matches."""
     absent = {
         script: event
-        for event, command in settings.commands(path)
+        for event, command in hook_entries.commands(path)
         for script in _scripts(command, folder)
         if not os.path.exists(script)
     }
@@ -61,10 +61,11 @@ def _project_copy(console: Console) -> Iterator[Finding]:
     update = console.command("copy")
     try:
         copy = ProjectCopy(console)
-        registered = settings.entries_of(copy.settings_file, tree.COPY_LAUNCHER)
+        registered = hook_entries.entries_of(copy.settings_file, installation.COPY_LAUNCHER)
         if not copy.copied and not copy.own:
             if registered:
-                text = f"{copy.settings_file} registers {tree.COPY_DIR}, which holds no recipe."
+                folder = installation.COPY_DIR
+                text = f"{copy.settings_file} registers {folder}, which holds no recipe."
                 yield problem("copy", text, update)
             return
         plan = copy.plan()
@@ -74,9 +75,13 @@ def _project_copy(console: Console) -> Iterator[Finding]:
         yield problem("copy", str(error), edit(console.copy_root))
         return
     if stale:
-        yield problem("copy", f"{tree.COPY_DIR} is out of date: {first_few(stale)}.", update)
+        yield problem(
+            "copy", f"{installation.COPY_DIR} is out of date: {first_few(stale)}.", update
+        )
     elif registered != entries or not copy.index_is(index):
-        yield problem("copy", f"{tree.COPY_DIR} is not registered as its recipes need.", update)
+        yield problem(
+            "copy", f"{installation.COPY_DIR} is not registered as its recipes need.", update
+        )
     else:
         yield ok("copy", f"{', '.join(copy.copied + copy.own)}, up to date")
     if plan.edited:

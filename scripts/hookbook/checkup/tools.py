@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from hookbook.checkup import configured_tools
 from hookbook.checkup.finding import Finding, edit, note, ok, problem
 from hookbook.console import Console
 from hookbook.rehearsal import Part
-from recipes.engines.toolchain import suites, survey
+from recipes.engines.test_gate import suites
 
 _SURVEYS = {
-    "format-on-edit": ("formatter", survey.formatters),
-    "lint-on-edit": ("linter", survey.linters),
+    "format-on-edit": ("formatter", configured_tools.formatters),
+    "lint-on-edit": ("linter", configured_tools.linters),
 }
 
 
@@ -29,7 +30,7 @@ def check(parts: list[Part], console: Console) -> Iterator[Finding]:
             yield from _tests(options["command"], console)
 
 
-def _programs(subject: str, found: list[survey.Found]) -> Iterator[Finding]:
+def _programs(subject: str, found: list[configured_tools.Found]) -> Iterator[Finding]:
     if not found:
         yield note(subject, "this project configures none.")
     for tool in found:

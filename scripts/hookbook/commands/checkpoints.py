@@ -19,7 +19,7 @@ from typing import Any
 from common.text import count, one_line
 from hookbook import checkpoint_view as view
 from hookbook.console import Console
-from recipes.engines.changes import history, places, steps, undo
+from recipes.engines.changes import history, locations, steps, undo
 from recipes.engines.changes.history import Checkpoint
 from recipes.engines.changes.limits import Limits
 from recipes.engines.changes.snapshot import Snapshot
@@ -36,7 +36,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, console: Console) -> int:
-    root = places.outermost(console.project.root)
+    root = locations.outermost(console.project.root)
     undo.catch_up(root, Limits(console.config), console.project.trusts)
     known = history.load(root)
     listed = [one for one in known if args.all or one.kind != steps.PERSON]
@@ -89,7 +89,7 @@ def _show_one(console: Console, root: str, checkpoint: Checkpoint) -> None:
 
 
 def _show_left_out(console: Console, root: str) -> None:
-    for session_id in places.sessions(root)[:1]:
+    for session_id in locations.sessions(root)[:1]:
         snapshot = Snapshot.load(root, session_id)
         files = [path for path, seen in snapshot.files.items() if seen.version.source == UNCOPIED]
         if files or snapshot.left_out:

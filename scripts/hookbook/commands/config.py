@@ -14,10 +14,10 @@ import json
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from common import review
 from common.config import ENABLED
 from common.option import Option
 from common.recipe import Recipe
+from common.runtime import config_review
 from common.text import clip
 from hookbook import catalog
 from hookbook.console import Console
@@ -45,7 +45,7 @@ def run(args: Namespace, console: Console) -> int:
     if config.trusted_roots:
         console.say(f"Trusted roots: {', '.join(config.trusted_roots)}")
     for name, options in values.items():
-        if args.names or options["enabled"]["value"] or name in review.mentioned(config):
+        if args.names or options["enabled"]["value"] or name in config_review.mentioned(config):
             console.say(f"\n{name}", "bold")
             console.table(_row(key, **entry) for key, entry in options.items())
     for problem in problems:

@@ -14,8 +14,8 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from common import tree
-from hookbook import catalog, settings
+from common import installation
+from hookbook import catalog, hook_entries
 from hookbook.console import CommandError, Console
 from hookbook.project_copy import ProjectCopy
 
@@ -34,7 +34,7 @@ def run(args: Namespace, console: Console) -> int:
     names = catalog.known(args.names, catalog.names() + copy.own)
     copy.copied = sorted({*copy.copied, *names} - {*copy.own})
     if not copy.copied and not copy.own:
-        if settings.register(copy.settings_file, tree.COPY_LAUNCHER, {}):
+        if hook_entries.register(copy.settings_file, installation.COPY_LAUNCHER, {}):
             console.say("Nothing is copied here, so its hooks were taken out of the settings.")
             return 0
         raise CommandError(f"nothing is copied here yet. Name recipes: {console.command('list')}")
@@ -66,5 +66,7 @@ def _remove(copy: ProjectCopy, args: Namespace, console: Console) -> int:
     for name in own:
         copy.recipe_file(name).unlink()
     copy.sweep()
-    console.say(f"Removed {', '.join(names)} from {tree.COPY_DIR} and .claude/settings.json.")
+    console.say(
+        f"Removed {', '.join(names)} from {installation.COPY_DIR} and .claude/settings.json."
+    )
     return 0

@@ -11,10 +11,10 @@ import json
 import re
 from argparse import ArgumentParser, Namespace
 
-from common import wire
 from common.events import EVENTS, WORKTREE_EVENTS, ToolEvent
+from common.runtime import wire
 from common.text import did_you_mean
-from hookbook import catalog, samples, settings
+from hookbook import catalog, hook_entries, samples
 from hookbook.console import CommandError, Console
 from hookbook.project_copy import ProjectCopy
 
@@ -90,7 +90,7 @@ def run(args: Namespace, console: Console) -> int:
     file = copy.recipe_file(args.name)
     if args.name in (*catalog.names(), "engines") or file.exists():
         raise CommandError(f"the name {args.name} is taken. Choose another.")
-    settings.read_hooks(copy.settings_file)
+    hook_entries.read_hooks(copy.settings_file)
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(source(args.name, args.event, args.tool).encode())
     copy.own.append(args.name)

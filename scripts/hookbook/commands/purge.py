@@ -20,8 +20,8 @@ from pathlib import Path
 from common import state
 from common.text import count
 from hookbook.console import Console
-from recipes.engines import exports
-from recipes.engines.changes import places
+from recipes.engines.changes import locations
+from recipes.engines.client import exports
 
 # Each of these keeps copies, whether or not checkpoints is on.
 RECIPES = ("checkpoints", "format-on-edit", "lint-on-edit", "tests-must-pass", "env-file")
@@ -33,8 +33,8 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, console: Console) -> int:
-    root = places.outermost(console.project.root)
-    folder = places.project_folder(root) if args.project else state.path(places.FOLDER[0])
+    root = locations.outermost(console.project.root)
+    folder = locations.project_folder(root) if args.project else state.path(locations.FOLDER[0])
     files = [os.path.join(top, name) for top, _, names in os.walk(folder) for name in names]
     values = exports.stored_scripts("env-file")
     if not (files or values):

@@ -17,10 +17,10 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from common import credentials, state, tree
+from common import credentials, installation, state
 from common.text import count, one_line
 from hookbook.console import CommandError, Console
-from recipes.engines import transcript
+from recipes.engines.client import transcript
 from recipes.engines.guard.judge import judge_text
 from recipes.engines.guard.options import RECIPE, configured_settings
 from recipes.engines.guard.rules import DENY
@@ -160,7 +160,7 @@ def _show(report: dict[str, Any], console: Console) -> None:
     if report["judged_elsewhere"]:
         console.say(f"Judged here because their folder is gone: {report['judged_elsewhere']:,}.")
     if len(listed) < len(stops) or not report["complete"]:
-        console.say(f"That is not all. In a terminal: {tree.command('replay', False)}")
+        console.say(f"That is not all. In a terminal: {installation.command('replay', False)}")
     if stops:
         hint = console.command("explain 'COMMAND'")
         console.say(f"To see how a verdict is reached: {hint}", "dim")

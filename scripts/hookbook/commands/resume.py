@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from common import pause
+from common.runtime import pause
 from hookbook import catalog
 from hookbook.console import Console
 

@@ -12,21 +12,25 @@ from __future__ import annotations
 import os
 from argparse import Namespace
 
-from common import config, tree
+from common import config, installation
 from hookbook import catalog, installer
 from hookbook.console import Console
 
 
 def run(args: Namespace, console: Console) -> int:
     on = [recipe.name for recipe in catalog.recipes() if catalog.is_on(recipe, console.config)]
-    if os.path.basename(tree.ROOT) == tree.WORKTREE_HOOK_DIR:  # it has to answer even while off
+    if (
+        os.path.basename(installation.ROOT) == installation.WORKTREE_HOOK_DIR
+    ):  # it has to answer even while off
         on = catalog.names()
-    sources = [tree.recipe_file(name) for name in on]
-    if not tree.is_copy():
-        sources += [tree.recipe_file(name, console.copy_root) for name in console.copied_recipes()]
+    sources = [installation.recipe_file(name) for name in on]
+    if not installation.is_copy():
+        sources += [
+            installation.recipe_file(name, console.copy_root) for name in console.copied_recipes()
+        ]
     for_options = catalog.option_packages(catalog.named(on), console.config)
     installer.install_missing(sources, console, for_options)
-    if not tree.is_copy():
+    if not installation.is_copy():
         _renew_worktree_hook(on, console)
     for problem in console.config.problems:
         console.say(problem, "red")
@@ -45,5 +49,5 @@ def _renew_worktree_hook(on: list[str], console: Console) -> None:
     elif worktree_hook.unregister_if_unwanted():
         console.say(f"Took out the worktree hooks, since {worktree_hook.RECIPE} is off.")
     elif worktree_hook.is_registered():  # for another project
-        installer.install_missing([tree.recipe_file(worktree_hook.RECIPE)], console)
+        installer.install_missing([installation.recipe_file(worktree_hook.RECIPE)], console)
         worktree_hook.register(config.user_file())

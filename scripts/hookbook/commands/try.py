@@ -19,7 +19,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from common import config, events, process, tree
+from common import config, events, installation, process
 from common.answer import Answer
 from common.stage import Stage, Unavailable
 from common.text import did_you_mean
@@ -98,7 +98,14 @@ def _given(source: str, stage: Stage, console: Console) -> dict[str, object]:
 
 
 def _run_alone(part: Part, payload: dict[str, object], stage: Stage, python: str) -> Answer:
-    argv = [python, "-I", "-S", "-X", "utf8", tree.recipe_file(part.recipe.name, str(part.root))]
+    argv = [
+        python,
+        "-I",
+        "-S",
+        "-X",
+        "utf8",
+        installation.recipe_file(part.recipe.name, str(part.root)),
+    ]
     event = str(payload["hook_event_name"])
     done = process.run(
         argv,

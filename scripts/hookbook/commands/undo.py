@@ -18,11 +18,11 @@ import os
 import shlex
 from argparse import ArgumentParser, Namespace
 
-from common import repository
+from common.paths import is_within
 from common.text import count
 from hookbook import checkpoint_view as view
 from hookbook.console import CommandError, Console
-from recipes.engines.changes import history, places, steps, undo
+from recipes.engines.changes import history, locations, steps, undo
 from recipes.engines.changes.history import Checkpoint
 from recipes.engines.changes.limits import Limits
 from recipes.engines.changes.undo_plan import FORCEABLE, Plan, is_chosen
@@ -43,7 +43,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, console: Console) -> int:
-    root, limits = places.outermost(console.project.root), Limits(console.config)
+    root, limits = locations.outermost(console.project.root), Limits(console.config)
     undo.catch_up(root, limits, console.project.trusts)
     known, words = history.load(root), list(args.words)
     named = (
@@ -106,8 +106,8 @@ def _in_project(root: str, cwd: str, word: str) -> str:
         os.path.join(os.path.realpath(folder), name),
         os.path.realpath(folder + os.sep + name),
     ):
-        if repository.is_within(file, root):
-            return places.relative(root, file)
+        if is_within(file, root):
+            return locations.relative(root, file)
     raise CommandError(f"{word} is outside the project, {root}.")
 
 
@@ -164,7 +164,7 @@ def _act(console: Console, taken: list[Checkpoint], plan: Plan, whole: bool) -> 
     except OSError as error:
         raise CommandError(
             f"nothing was changed, since undo could not first take its own checkpoint in "
-            f"{places.project_folder(plan.root)}: {error.strerror or error}"
+            f"{locations.project_folder(plan.root)}: {error.strerror or error}"
         ) from None
     failed = {path: reason for path, reason in plan.left.items() if path not in foreseen}
     _show_left(console, failed)

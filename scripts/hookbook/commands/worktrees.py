@@ -17,7 +17,8 @@ from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 from typing import Any
 
-from common import packages, tree
+from common import installation
+from common.runtime import packages
 from common.text import count
 from hookbook import installer
 from hookbook.console import CommandError, Console
@@ -54,9 +55,11 @@ def run(args: Namespace, console: Console) -> int:
 def _find_gitpython(console: Console) -> None:
     """It is installed for the hooks' Python, which need not be the one that runs this."""
     if not find_spec("git"):
-        sys.path += map(installer.folder_for, packages.required(tree.recipe_file(naming.RECIPE)))
+        sys.path += map(
+            installer.folder_for, packages.required(installation.recipe_file(naming.RECIPE))
+        )
     if not find_spec("git"):
-        fix = console.command("setup" if tree.is_copy() else f"enable {naming.RECIPE}")
+        fix = console.command("setup" if installation.is_copy() else f"enable {naming.RECIPE}")
         raise CommandError(f"this needs GitPython, which comes with: {fix}")
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from recipes.engines.guard.patterns import Call, fits, is_loopback, is_throwaway, report_first
+from recipes.engines.guard.patterns import is_loopback, is_throwaway, names_production, report_first
 from recipes.engines.guard.rules import Rule
+from recipes.engines.shell.call_patterns import Call, fits
 from recipes.engines.shell.unknown import is_known, shown
 
 TYPE_CHECKING = False
@@ -229,7 +230,7 @@ def check(command: Command, judge: Judge) -> None:
         is_local = command.name not in ("mc", "mcli") and ":" not in "".join(target)
         if not (target and is_local and judge.is_disposable(target[0], command)):
             _report_objects(target, command, judge)
-    elif call.find(_INTERRUPTIONS) is not None and call.names_production():
+    elif call.find(_INTERRUPTIONS) is not None and names_production(call.command):
         judge.report(OUTAGE, command)
     elif call.find(_ROUTINE) is None:
         report_first(call, judge, _TABLES)

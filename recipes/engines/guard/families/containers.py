@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from recipes.engines.guard.patterns import Call, fits, is_production, is_throwaway, report_first
+from recipes.engines.guard.patterns import is_production, is_throwaway, report_first
 from recipes.engines.guard.rules import Rule
+from recipes.engines.shell.call_patterns import Call, fits
 from recipes.engines.shell.unknown import shown
 
 TYPE_CHECKING = False

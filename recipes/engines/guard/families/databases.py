@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
-from recipes.engines.guard.patterns import Call, is_production, is_throwaway
+from recipes.engines.guard.patterns import is_production, is_throwaway
 from recipes.engines.guard.rules import Rule, listing
 from recipes.engines.shell.arguments import Arguments, words
+from recipes.engines.shell.call_patterns import Call
 from recipes.engines.shell.unknown import is_known, shown
 
 TYPE_CHECKING = False
@@ -143,7 +144,7 @@ def judge_sql(
         text = ";\n".join([text, *text.split("'")[1::2]])
     if not any(verb in text.lower() for verb in ("drop", "truncate", "delete", "update")):
         return
-    from recipes.engines.guard import sql
+    from recipes.engines.guard.families import sql
 
     found: dict[Rule, list[str]] = {}
     for loss in sql.losses(text, mysql):

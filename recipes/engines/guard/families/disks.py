@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from recipes.engines.guard.file_rules import UNKNOWN_TARGET
-from recipes.engines.guard.patterns import Call, report_first
+from recipes.engines.guard.files.file_rules import UNKNOWN_TARGET
+from recipes.engines.guard.patterns import report_first
 from recipes.engines.guard.rules import DENY, Rule
+from recipes.engines.shell.call_patterns import Call
 from recipes.engines.shell.unknown import OPEN, shown
 
 TYPE_CHECKING = False

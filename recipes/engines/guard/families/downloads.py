@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from recipes.engines.guard.patterns import fits, is_loopback, is_throwaway
+from recipes.engines.guard.patterns import is_loopback, is_throwaway
 from recipes.engines.guard.rules import Rule
 from recipes.engines.shell.arguments import Arguments
+from recipes.engines.shell.call_patterns import fits
 from recipes.engines.shell.interpreters import Invocation, invocation_of
 from recipes.engines.shell.unknown import OPEN, shown
 

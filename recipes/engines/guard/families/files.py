@@ -18,7 +18,7 @@ def __getattr__(name: str) -> list[Rule]:
     # A plain `find` or `tee` is common and harmless, so the rules load only when needed.
     if name != "RULES":
         raise AttributeError(name)
-    from recipes.engines.guard.file_rules import RULES
+    from recipes.engines.guard.files.file_rules import RULES
 
     return RULES
 
@@ -28,7 +28,7 @@ def check(command: Command, judge: Judge) -> None:
     if name == "find":
         _find(command, judge)
     elif name in ("mv", "cp", "install", "ln", "rsync", "scp"):
-        from recipes.engines.guard.copying import check_copy
+        from recipes.engines.guard.files.moves import check_copy
 
         check_copy(command, judge)
     elif name in ("tee", "sponge"):
@@ -65,7 +65,7 @@ def _matching(pattern: str, command: Command) -> list[str]:
 
 
 def _overwrite(paths: list[str], command: Command, judge: Judge, rewrite: bool = False) -> None:
-    from recipes.engines.guard.removal import judge_overwrite
+    from recipes.engines.guard.files.deletion import judge_overwrite
 
     judge_overwrite(judge, paths, command, rewrite)
 
@@ -88,8 +88,8 @@ def _tee(command: Command, judge: Judge) -> None:
 def _find(command: Command, judge: Judge) -> None:
     if "-delete" not in command.args:
         return
-    from recipes.engines.guard.find import search
-    from recipes.engines.guard.removal import judge_deletion
+    from recipes.engines.effects.find import search
+    from recipes.engines.guard.files.deletion import judge_deletion
 
     selection = search(command, command.args, judge, each_file=False, action="-delete")
     if selection.trees:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from recipes.engines.file_kinds import is_secret
-from recipes.engines.guard.patterns import Call, fits, report_first
+from recipes.engines.guard.patterns import report_first
 from recipes.engines.guard.rules import Rule
 from recipes.engines.shell.arguments import Arguments
+from recipes.engines.shell.call_patterns import Call, fits
 from recipes.engines.shell.unknown import shown
 
 TYPE_CHECKING = False

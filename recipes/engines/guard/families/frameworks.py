@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from recipes.engines.guard.patterns import Call, is_throwaway, name_parts, report_first
+from recipes.engines.guard.patterns import is_throwaway, name_parts, names_production, report_first
 from recipes.engines.guard.rules import Rule
 from recipes.engines.shell.arguments import words
+from recipes.engines.shell.call_patterns import Call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -129,7 +130,7 @@ def check(command: Command, judge: Judge) -> None:
         return
     elif call.find("migrate down") == [] or _is_reset_task(call):  # no count means all
         judge.report(RESET, command)
-    elif call.find(_STEPS_BACK) is not None and call.names_production():
+    elif call.find(_STEPS_BACK) is not None and names_production(call.command):
         judge.report(RESET, command, "what the last migrations added, in production")
 
 
@@ -155,4 +156,4 @@ def _is_for_tests(call: Call) -> bool:
     names += [value.rpartition("/")[2] for value in call.values(_CHOOSES_DATABASE)]
     for wrapper in command.wrappers():  # as in `dotenv -e .env.test -- prisma ...`
         names += [argument for argument in wrapper.args if argument.startswith(".env.")]
-    return any(map(is_throwaway, names)) and not call.names_production()
+    return any(map(is_throwaway, names)) and not names_production(call.command)

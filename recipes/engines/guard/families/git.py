@@ -31,7 +31,7 @@ _HARMLESS = frozenset(words("""
 def __getattr__(name: str) -> list[Rule]:
     if name != "RULES":
         raise AttributeError(name)
-    from recipes.engines.guard.git_rules import RULES
+    from recipes.engines.guard.git.git_rules import RULES
 
     return RULES
 
@@ -46,25 +46,25 @@ def check(command: Command, judge: Judge) -> None:
         return
     if not command.args or command.args[0] in _HARMLESS:
         return
-    from recipes.engines.guard.git_call import GitCall
+    from recipes.engines.shell.git_call import GitCall
 
     call = GitCall(command)
     if command.name == "patch" or call.subcommand not in _ON_FILES | _ON_HISTORY | _HARMLESS:
-        from recipes.engines.guard.git_spellings import check_other_spelling
+        from recipes.engines.guard.git.spellings import check_other_spelling
 
         check_other_spelling(call, judge)
         return
     if call.subcommand in _HARMLESS or not call.may_lose_work():
         return
     if call.subcommand in _ON_FILES:
-        from recipes.engines.guard.git_files import check_files
+        from recipes.engines.guard.git.discards import check_files
 
         check_files(call, judge)
     if call.subcommand == "push":
-        from recipes.engines.guard.git_push import check_push
+        from recipes.engines.guard.git.pushes import check_push
 
         check_push(call, judge)
     elif call.subcommand in _ON_HISTORY:
-        from recipes.engines.guard.git_history import check_history
+        from recipes.engines.guard.git.commits import check_history
 
         check_history(call, judge)

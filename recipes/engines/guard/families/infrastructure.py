@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from recipes.engines.guard.patterns import Call, report_first
+from recipes.engines.guard.patterns import report_first
 from recipes.engines.guard.rules import Rule
 from recipes.engines.shell.arguments import Arguments
+from recipes.engines.shell.call_patterns import Call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -38,6 +38,6 @@ def check(command: Command, judge: Judge) -> None:
     code = inline_code(command, invocation)
     lowered = code.lower()
     if any(sign in lowered for sign in _SIGNS):
-        from recipes.engines.guard.inline.effects import judge_code
+        from recipes.engines.guard.families.inline_code import judge_code
 
         judge_code(code, invocation.language, command, judge, invocation.args)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from recipes.engines.guard.patterns import Call, fits, is_throwaway, report_first
+from recipes.engines.guard.patterns import is_throwaway, names_production, report_first
 from recipes.engines.guard.rules import Rule
+from recipes.engines.shell.call_patterns import Call, fits
 from recipes.engines.shell.unknown import is_known
 
 TYPE_CHECKING = False
@@ -91,7 +92,7 @@ def check(command: Command, judge: Judge) -> None:
         return
     if command.name not in ("kubectl", "oc"):
         return
-    if call.does("scale --replicas=0") and (call.names_production() or call.has("--all")):
+    if call.does("scale --replicas=0") and (names_production(call.command) or call.has("--all")):
         judge.report(OUTAGE, command)
     elif (rest := call.after("delete")) is not None and _is_lasting(call, rest):
         judge.report(DELETE, command, call.named(rest))
@@ -100,7 +101,9 @@ def check(command: Command, judge: Judge) -> None:
 def _is_sandbox(call: Call) -> bool:
     if any(fits(_LOCAL_CLUSTERS, name) for name in call.values("--context|--kube-context")):
         return True
-    return any(map(is_throwaway, call.values("-n|--namespace"))) and not call.names_production()
+    return any(map(is_throwaway, call.values("-n|--namespace"))) and not names_production(
+        call.command
+    )
 
 
 def _is_lasting(call: Call, rest: list[str]) -> bool:
@@ -113,6 +116,6 @@ def _is_lasting(call: Call, rest: list[str]) -> bool:
     kinds = [word.partition("/")[0] for word in words if "/" in word] or words[0].split(",")
     if all(fits(_PASSING_KINDS, kind.lower()) for kind in kinds):
         # One pod comes back unnoticed; all of a service's at once, or a forced one, do not.
-        return call.names_production() and call.has("-l|--selector|--force")
+        return names_production(call.command) and call.has("-l|--selector|--force")
     names = words if "/" in words[0] else words[1:]
     return not names or not all(is_known(name) and is_throwaway(name) for name in names)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 
+from common.paths import is_within
 from recipes.engines.file_kinds import is_secret
-from recipes.engines.guard import kinds
-from recipes.engines.guard.patterns import fits, in_container
+from recipes.engines.guard import system_paths
+from recipes.engines.guard.patterns import in_container
 from recipes.engines.guard.rules import Rule, listing
-from recipes.engines.shell.command import is_within, join_path, pattern_of
+from recipes.engines.shell.call_patterns import fits
+from recipes.engines.shell.command import join_path, pattern_of
 from recipes.engines.shell.unknown import OPEN, labels, replace_unknown, shown
 
 TYPE_CHECKING = False
@@ -106,7 +108,7 @@ def _targets(argument: str, recursive: bool, command: Command) -> list[tuple[str
 
 def _is_wide(start: str, command: Command) -> bool:
     path = join_path(command.cwd, start)
-    return kinds.is_vital(path, command.script.environment.get("HOME", ""))
+    return system_paths.is_vital(path, command.script.environment.get("HOME", ""))
 
 
 def _rule_for(
@@ -117,12 +119,12 @@ def _rule_for(
         return None
     path = local or (target if target[:1] == "~" else join_path(command.cwd, target))
     home = join_path("/", command.script.environment.get("HOME", "/")) if local else "~"
-    plain = kinds.without_private(path.rstrip("/") or "/")
+    plain = system_paths.without_private(path.rstrip("/") or "/")
     if plain == home:
         changes_owner = command.name != "chmod"
         is_harmful = recursive or mode.others_write or mode.shuts_out
         return SYSTEM if is_harmful and (recursive or not changes_owner) else None
-    if kinds.is_vital(plain, home) or any(is_within(plain, core) for core in _CORE):
+    if system_paths.is_vital(plain, home) or any(is_within(plain, core) for core in _CORE):
         return SYSTEM
     if plain in _LOGIN_FILES or (recursive and fits(_SERVICE_DATA, plain)):
         return SYSTEM

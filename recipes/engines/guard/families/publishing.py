@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from recipes.engines.guard.patterns import Call, is_loopback, report_first
+from recipes.engines.guard.patterns import is_loopback, report_first
 from recipes.engines.guard.rules import Rule
+from recipes.engines.shell.call_patterns import Call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

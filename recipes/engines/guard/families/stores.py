@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from recipes.engines.guard.families.databases import DROP, input_texts, is_expendable
-from recipes.engines.guard.patterns import Call, report_first
+from recipes.engines.guard.patterns import report_first
 from recipes.engines.guard.rules import Rule
 from recipes.engines.shell.arguments import Arguments
+from recipes.engines.shell.call_patterns import Call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ def check(command: Command, judge: Judge) -> None:
         arguments = Arguments(command.args, _MONGO)
         code = "\n".join(arguments.values("--eval") + input_texts(command))
         if code.strip() and not is_expendable(arguments.operands[:1], command):
-            from recipes.engines.guard.inline.effects import judge_code
+            from recipes.engines.guard.families.inline_code import judge_code
 
             judge_code(code, "javascript", command, judge)
     elif name in ("nc", "ncat", "telnet"):

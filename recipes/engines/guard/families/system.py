@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from recipes.engines.guard.patterns import Call, fits, in_container, report_first
+from recipes.engines.guard.patterns import in_container, report_first
 from recipes.engines.guard.rules import Rule
 from recipes.engines.shell.arguments import Arguments, words
+from recipes.engines.shell.call_patterns import Call, fits
 from recipes.engines.shell.unknown import is_known, shown
 
 TYPE_CHECKING = False

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from recipes.engines.powershell.cmdlets import nested_text
-from recipes.engines.powershell.reader import as_bash
+from recipes.engines.shell.powershell.cmdlets import nested_text
+from recipes.engines.shell.powershell.translation import as_bash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,0 +1,67 @@
+"""What a glob for files means in Hookbook's config. Every option that takes one asks here.
+
+*.lock          without a slash: that name, at any depth of the project
+src/api/*.ts    with a slash: from the top of the project. `*` also matches `/`
+**/*.ex         `**/` stands for any number of folders, or none
+src/generated   a folder covers all that is in it
+~/notes, /srv   from the home folder, or absolute; `/name` also from the top of the project
+"""
+
+from __future__ import annotations
+
+import os
+
+from common.paths import is_within, slashed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+
+def covers(glob: str, path: str, roots: Iterable[str], *, anchored: bool = False) -> bool:
+    """Whether a glob covers an absolute path, in a project whose top is one of `roots`.
+
+    With `anchored`, a glob starts only where it says: `data` is the one at the top of the
+    project, and `/data` the absolute one. That is for options that make a path less protected.
+    """
+    glob = slashed(os.path.expanduser(glob)).rstrip("/")
+    path = slashed(path)
+    if not glob:
+        return False
+    if glob.startswith("/") or os.path.isabs(glob):
+        if _matches(glob, path):
+            return True
+        if anchored:
+            return False
+    elif "/" not in glob and not anchored:
+        glob = "**/" + glob
+    from_top = "/" + glob.removeprefix("./").lstrip("/")
+    return any(_matches(from_top, inside) for inside in _from_each_top(path, roots))
+
+
+def _from_each_top(path: str, roots: Iterable[str]) -> list[str]:
+    """The path as `/src/app.py`, from each root that holds it."""
+    return [
+        path[len(slashed(root).rstrip("/")) :]
+        for root in roots
+        if is_within(path, root, ignore_case=True)
+    ]
+
+
+def _matches(glob: str, path: str) -> bool:
+    """Whether the glob matches the path, or a folder above it."""
+    from fnmatch import fnmatchcase  # it imports `re`, which a config without globs is spared
+
+    return any(
+        fnmatchcase(path, pattern) or fnmatchcase(path, pattern + "/*")
+        for pattern in _without_double_stars(glob)
+    )
+
+
+def _without_double_stars(glob: str) -> list[str]:
+    """Plain patterns that together match the same: each `/**/` as `/`, and as `/*/`."""
+    first, *pieces = glob.split("/**/")
+    patterns = [first]
+    for piece in pieces:
+        patterns = [start + middle + piece for start in patterns for middle in ("/", "/*/")]
+    return patterns

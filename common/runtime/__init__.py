@@ -1,0 +1,1 @@
+"""What runs recipes: the dispatcher, the runner, the client's wire forms, pauses and the log."""

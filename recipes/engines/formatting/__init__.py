@@ -1,0 +1,1 @@
+"""Formatting what the agent wrote, with the project's own formatter."""

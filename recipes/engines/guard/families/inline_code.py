@@ -1,0 +1,166 @@
+"""Hands the destructive calls in inline code to the rules that judge their shell equivalents."""
+
+from __future__ import annotations
+
+from recipes.engines.guard.families import databases
+from recipes.engines.guard.families.stores import FLUSH
+from recipes.engines.guard.files.deletion import judge_overwrite
+from recipes.engines.guard.patterns import is_throwaway
+from recipes.engines.shell.arguments import words
+from recipes.engines.shell.inline.code_calls import BACKTICKS, CodeCall, calls
+from recipes.engines.shell.syntax import LimitError, ShellError
+from recipes.engines.shell.unknown import is_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from recipes.engines.guard.judge import Judge
+    from recipes.engines.guard.rules import Rule
+    from recipes.engines.shell.command import Command
+    from recipes.engines.shell.inline.tokens import Token
+
+_REMOVE_TREES = words("""
+    rmtree remove_tree rm_rf rm_r remove_dir remove_entry remove_entry_secure rimraf rimrafSync
+    removeSync emptyDir emptyDirSync
+""")
+_REMOVE_FILES = words("unlink unlinkSync rm rm_f rmSync rmdirSync")
+_MOVES = ("move", "mv", "rename", "renameSync", "replace")
+_COPIES = ("copy", "copy2", "copyfile", "cp", "copyFile", "copyFileSync", "cpSync")
+_FILE_MODULES = ("os", "File", "FileUtils", "Deno", "fs", "fse", "fs-extra", "promises")
+_RUN = words("""
+    system popen execSync execFile execFileSync spawn spawnSync shell_exec passthru getoutput
+    check_call check_output Popen capture2 capture3
+""")
+_RUN_OWNERS = ("subprocess", "sp", "child_process", "cp")
+_RUN_SQL = words("""
+    execute executescript exec query sql raw run prepare do $executeRawUnsafe $queryRawUnsafe
+""")
+_DOWNLOADS = ("urlopen", "requests", "httpx", "fetch", "HTTP")
+_CONNECT = ("connect", "Database", "DatabaseSync", "create_engine", "getSiblingDB")
+_DROPS = words("dropDatabase drop_database drop_all drop_collection dropCollection drop_table")
+_BY_FILTER = words("deleteMany delete_many updateMany update_many")
+_CLOUD_DELETES = words("""
+    delete_bucket delete_table delete_stack delete_db_instance delete_db_cluster terminate_instances
+""")
+
+
+def judge_code(
+    code: str, language: str, command: Command, judge: Judge, argv: list[str] | None = None
+) -> None:
+    read: set[str] = set()
+    is_scratch = False  # whether the database that the code last opened is
+    for call in calls(code, language, command, argv or []):
+        judge.seconds_left()
+        mode, paths = call.opened()
+        if mode == "w":
+            # A file that the code has read is being edited, not replaced.
+            unread = [path for path in paths if is_known(path) and path not in read]
+            judge_overwrite(judge, unread, command, rewrite=True)
+        elif mode:
+            read.update(paths)
+        elif call.name in ("exec", "eval") and _holds_download(call.group.items):
+            from recipes.engines.guard.families.downloads import RUN
+
+            judge.report(RUN, command)
+        elif call.name in _CONNECT:
+            is_scratch = _is_scratch_database(call, command, judge)
+        elif _judge_files(call, command, judge) or _judge_process(call, command, judge):
+            continue
+        elif not is_scratch:
+            _judge_data(call, command, judge)
+
+
+def _holds_download(items: list[Token]) -> bool:
+    return any(item.text in _DOWNLOADS or _holds_download(item.items) for item in items)
+
+
+def _judge_files(call: CodeCall, command: Command, judge: Judge) -> bool:
+    of_files = any(owner in _FILE_MODULES for owner in call.owners[-1:])
+    if call.name in _REMOVE_TREES or (call.name == "sync" and call.owners == ["rimraf"]):
+        recursive = True
+    elif call.name in _REMOVE_FILES or (of_files and call.name in ("remove", "delete", "rmdir")):
+        recursive = call.is_set("recursive")
+    elif call.name in _MOVES + _COPIES and (of_files or call.owners == ["shutil"]):
+        operands = [text for argument in call.arguments[:2] for text in argument[:1]]
+        if len(operands) == 2 and all(map(is_known, operands)):
+            program = "mv" if call.name in _MOVES else "cp"
+            judge.run([program, "--", *operands], command, call.values.cwd)
+        return True
+    elif call.name in ("truncate", "truncateSync") and (of_files or not call.owners):
+        judge_overwrite(judge, list(filter(is_known, call.paths())), command)
+        return True
+    else:
+        return False
+    # Without brackets, `use File::Path qw(rmtree)` looks like a call too.
+    if call.group.items or call.owners[:1] not in ([], ["File"]):
+        many = call.arguments if call.values.language == "perl" else []
+        judge.delete(call.paths() + [p for more in many[1:] for p in more], command, recursive)
+    return True
+
+
+def _judge_process(call: CodeCall, command: Command, judge: Judge) -> bool:
+    if call.name == "kill" and call.owners in (["os"], ["process"]):
+        target, _, signal = "".join(item.text for item in call.group.items).partition(",")
+        judge.run(["kill", "-0" if signal == "0" else "-TERM", target], command)
+        return True
+    by_owner = all(owner in _RUN_OWNERS for owner in call.owners[-1:])
+    is_python_exec = call.name == "exec" and call.values.language == "python"
+    runs = call.name in ("run", "call", "exec") and by_owner and not is_python_exec
+    if not runs and call.name not in (BACKTICKS, *_RUN):
+        return False
+    arguments = call.arguments
+    is_list = bool(call.group.items) and call.group.items[0].is_group("[")
+    folder = call.option("cwd") or call.option("chdir")
+    cwd = "".join(call.values.value(folder)[:1]) if folder else call.values.cwd
+    argv = [text for argument in arguments for text in argument]
+    try:
+        if len(arguments) == 1 and not is_list and all(" " in text for text in argv):
+            for line in argv:
+                judge.run(line, command, cwd)
+        elif argv:
+            judge.run(argv if " " not in argv[0] else argv[0], command, cwd)
+    except LimitError:
+        raise
+    except ShellError:  # the shell would refuse it too, or it is no shell line at all
+        pass
+    return True
+
+
+def _is_scratch_database(call: CodeCall, command: Command, judge: Judge) -> bool:
+    address = "".join(text for argument in call.arguments[:1] for text in argument[:1])
+    is_file = call.name.startswith("Database") or {"sqlite3", "duckdb"}.intersection(call.owners)
+    if is_file or address.startswith("sqlite:"):
+        file = address.removeprefix("sqlite://").removeprefix("/" * address.startswith("sqlite:"))
+        return not databases.holds_data(file, command, judge)
+    return is_throwaway(databases.database_name(address))
+
+
+def _judge_data(call: CodeCall, command: Command, judge: Judge) -> None:
+    if call.name in _RUN_SQL:
+        databases.judge_sql([text for a in call.arguments[:1] for text in a], [], command, judge)
+    elif rule := _data_rule(call):
+        judge.report(rule, command, ".".join([*call.owners, call.name]) + "()")
+
+
+def _data_rule(call: CodeCall) -> Rule | None:
+    name, owners, items = call.name, call.owners, call.group.items
+    has_no_filter = not items or (items[0].is_group("{") and not items[0].items)
+    if name.lower() in ("flushall", "flushdb"):
+        return FLUSH
+    if name in _DROPS or (name == "drop" and owners and not items):
+        return databases.DROP
+    if name == "runCommand" and (call.option("dropDatabase") or call.option("drop")):
+        return databases.DROP
+    if name == "sync" and call.is_set("force") and "sequelize" in owners:
+        return databases.DROP
+    if has_no_filter and (name in _BY_FILTER or (name == "remove" and owners[:1] == ["db"])):
+        return databases.ALL_ROWS
+    if name == "delete" and (owners[-2:] == ["objects", "all"] or owners[-1:] == ["query"]):
+        return databases.ALL_ROWS
+    is_model = owners[1:] in ([], ["all"]) and "".join(owners[:1]).istitle()
+    if name in ("delete_all", "destroy_all", "update_all", "truncate") and is_model:
+        return databases.ALL_ROWS
+    if name in _CLOUD_DELETES and not call.is_set("DryRun"):
+        from recipes.engines.guard.families.cloud import DELETE
+
+        return DELETE
+    return None

@@ -1,0 +1,1 @@
+"""The rules about git, judged by what the repository holds."""

@@ -1,0 +1,1 @@
+"""Finding what the agent's edits made the project's linters report."""

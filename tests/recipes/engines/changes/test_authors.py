@@ -1,0 +1,241 @@
+"""The hard cases of telling the agent from the person: prompts, Esc, subagents, odd trees."""
+
+import time
+
+import pytest
+
+from recipes.engines.changes import call_times, queries
+from tests.recipes.engines.changes.session import TICK, tree
+
+
+@pytest.fixture(autouse=True)
+def project(stage, session, monkeypatch):
+    stage.commit({"a.py": "a\n", "b.py": "b\n"})
+    monkeypatch.setattr(call_times, "_REPORT_TAKES", 200_000_000)
+    session.prompt()
+
+
+def asked(session, call, agent_id=""):
+    fields = {key: call[key] for key in ("tool_name", "tool_input")}
+    session.send("PermissionRequest", agent_id=agent_id, **fields)
+    time.sleep(TICK)
+
+
+def written(changes):
+    return sorted(path for path, change in changes.items() if change.written)
+
+
+def test_a_save_at_a_permission_prompt_is_not_the_commands(stage, session):
+    first = session.begin("Bash", command="./first")
+    stage.write("first.py", "agent\n")
+    second = session.begin("Bash", command="./second")
+    asked(session, second)
+    stage.write("b.py", "saved while deciding\n")
+    time.sleep(0.3)
+    began = time.monotonic()
+    stage.write("a.py", "agent\n")
+    session.send("PostToolUse", **second, duration_ms=(time.monotonic() - began) * 1000)
+    assert written(session.end(first, second)) == ["a.py", "first.py"]
+    session.undo()
+    assert (stage.read("a.py"), stage.read("b.py")) == ("a\n", "saved while deciding\n")
+
+
+def test_a_file_that_the_client_names_is_the_commands_however_late_it_says_so(stage, session):
+    call = session.begin("Bash", command="./generate")
+    asked(session, call)
+    stage.write("a.py", "agent\n")
+    time.sleep(0.3)
+    response = {"bashEditDiff": {"changedFiles": [str(stage.root / "a.py")]}}
+    session.send("PostToolUse", **call, tool_response=response, duration_ms=1)
+    assert written(session.end(call)) == ["a.py"]
+
+
+def test_an_edit_that_was_refused_claims_nothing(stage, session):
+    call = session.begin("Edit", file_path=str(stage.root / "a.py"))
+    asked(session, call)
+    stage.write("a.py", "I will do it myself\n")
+    session.send("Interrupt", reason="permission_denied")
+    assert session.token == "" and not session.owns("a.py")
+    assert "Nothing to undo" in session.undo()
+
+
+def test_esc_after_a_prompt_leaves_in_doubt_what_the_command_did_not_name(stage, session):
+    asked(session, session.begin("Bash", command="./fix a.py"))
+    session.shell("echo x | tee *.py")
+    session.send("Interrupt", reason="stop")
+    assert "a.py; maybe yours: b.py" in session.cli("checkpoints")[1]
+    session.undo()
+    assert (stage.read("a.py"), stage.read("b.py")) == ("a\n", "x\n")
+
+
+def test_a_prompt_that_is_queued_does_not_end_the_call(stage, session):
+    call = session.begin("Bash", command="./slow")
+    stage.write("a.py", "agent\n")
+    session.prompt("And then this.")
+    stage.write("b.py", "agent\n")
+    assert written(session.end(call)) == ["a.py", "b.py"]
+
+
+def test_the_token_sees_an_edit_earlier_in_the_batch(stage, session):
+    call = session.begin("Edit", file_path=str(stage.root / "a.py"))
+    stage.write("a.py", "agent\n")
+    assert queries.token(session.context("TaskCompleted"))
+    assert written(session.end(call)) == ["a.py"]
+
+
+def test_the_persons_rename_is_not_the_commands(stage, session):
+    time.sleep(TICK)
+    (stage.root / "b.py").rename(stage.root / "renamed.py")
+    assert list(session.runs("touch new.py")) == ["new.py"]
+
+
+def test_esc_ends_the_call_and_keeps_its_changes(stage, session):
+    session.begin("Bash", command="./slow")
+    stage.write("a.py", "half done\n")
+    session.send("Interrupt")
+    token = session.token
+    stage.write("b.py", "person\n")
+    session.prompt()
+    assert list(session.since_start()) == ["a.py"] and session.token == token != ""
+
+
+def test_a_call_whose_end_nobody_saw_counts_but_is_not_claimed(stage, session):
+    session.begin("Bash", command="./slow")
+    stage.write("a.py", "whose?\n")
+    (stage.root / "b.py").unlink()
+    session.prompt()
+    assert session.token and written(session.since_start()) == []
+    assert "a.py: the change may be yours" in session.undo()
+    assert (stage.read("a.py"), stage.read("b.py")) == ("whose?\n", "b\n")
+
+
+def test_undo_finds_what_a_killed_client_never_reported(stage, session):
+    session.begin("Bash", command="rm a.py")
+    session.shell("rm a.py")
+    session.undo()
+    assert stage.read("a.py") == "a\n"
+
+
+def test_each_agents_batch_has_its_own_changes(stage, session):
+    slow = session.begin("Bash", "helper", command="./slow")
+    stage.write("b.py", "helper\n")
+    assert list(session.writes("a.py", "main\n")) == ["a.py"]
+    session.prompt()
+    stage.write("c.py", "helper\n")
+    assert sorted(session.end(slow, agent_id="helper")) == ["b.py", "c.py"]
+
+
+def test_a_subagent_that_esc_may_have_ended_claims_no_more(stage, session):
+    session.begin("Bash", "helper", command="./slow")
+    session.send("Interrupt")
+    time.sleep(TICK)
+    stage.write("a.py", "person\n")
+    session.prompt()
+    assert written(session.since_start()) == []
+
+
+def test_a_command_is_over_once_its_agent_waits_for_a_subagent(stage, session):
+    command = session.begin("Bash", command="./quick")
+    agent = session.begin("Agent", prompt="Look around.")
+    time.sleep(TICK)
+    stage.write("a.py", "person\n")
+    assert session.end(command, agent) == {}
+
+
+def test_a_worktree_has_a_record_of_its_own(stage, session):
+    stage.git("worktree", "add", "-q", ".claude/worktrees/w")
+    stage.write(".claude/worktrees/w/b.py", "there before\n")
+    changes = session.runs("cd .claude/worktrees/w && echo x | tee -a *.py")
+    assert {c.root for c in changes.values()} == {str(stage.root / ".claude/worktrees/w")}
+    assert changes["b.py"].before() == b"there before\n" and session.token == ""
+    session.cwd = stage.root / ".claude/worktrees/w"
+    assert session.token
+    session.undo()
+    assert stage.read(".claude/worktrees/w/b.py") == "there before\n"
+
+
+def test_a_submodules_files_belong_to_the_project(stage, session):
+    stage.git("clone", "-q", ".", "../library")
+    stage.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", "../library", "lib")
+    stage.commit()
+    before = tree(stage.root)
+    session.prompt()
+    assert session.runs("echo x | tee lib/*.py")["lib/b.py"].before() == b"b\n"
+    changes = session.runs("cd lib && echo y > README.md && git commit -qam y")
+    assert written(changes) == ["lib/README.md"]
+    session.undo()
+    session.undo()
+    assert tree(stage.root) == before
+
+
+def test_a_repository_with_no_commit(stage, session):
+    session.shell("rm -rf .git && git init -q && git add a.py")
+    session.id = "../another/id"
+    session.prompt()
+    changes = session.runs("echo x | tee *.py && git add -A && git commit -qm first")
+    assert written(changes) == ["a.py", "b.py"] and changes["a.py"].before() == b"a\n"
+
+
+def test_outside_git_the_edited_files_are_recorded(stage, session):
+    session.shell("rm -rf .git")
+    session.id = "plain"
+    session.prompt()
+    assert session.writes("a.py", "x\n")["a.py"].before() == b"a\n"
+    assert not session.writes("new.py", "x\n")["new.py"].existed
+    assert session.owns("new.py") and not session.owns("a.py")
+    assert session.writes("../elsewhere.txt", "x\n") == {}
+    token = session.token
+    assert sorted(session.runs("rm n*.py; echo x > unseen.py")) == ["new.py"]
+    assert session.token != token
+
+
+def test_an_edit_in_an_ignored_folder_is_recorded(stage, session):
+    stage.commit({".gitignore": "build/\n"})
+    stage.write("build/x.js", "built\n")
+    session.prompt()
+    assert session.writes("build/x.js", "patched\n")["build/x.js"].before() == b"built\n"
+    assert not session.writes("build/y.js", "new\n")["build/y.js"].existed
+    assert session.owns("build/y.js") and not session.owns("build/x.js")
+
+
+def test_a_batch_alone_is_enough_for_a_named_file(stage, session):
+    session.id = "no earlier event"
+    stage.write("a.py", "x\n")
+    stage.write("b.py", "person\n")
+    call = {"tool_name": "Write", "tool_input": {"file_path": str(stage.root / "a.py")}}
+    changes = session.end(call)
+    assert written(changes) == ["a.py"] and changes["a.py"].before() == b"a\n"
+    assert not session.owns("a.py")
+
+
+def test_the_agent_owns_what_only_it_wrote_while_the_store_has_it(stage, session):
+    session.runs("echo x >> a.py; echo n > new.py")
+    assert session.owns("a.py") and session.owns("new.py") and not session.owns("b.py")
+    stage.write("a.py", "a\nx\nmine\n")
+    assert not session.owns("a.py")
+    session.writes("a.py", "a\nx\nmine\nmore\n")
+    assert not session.owns("a.py")
+    stage.git("commit", "-qam", "Mine is safe now")
+    session.prompt()
+    session.writes("a.py", "again\n")
+    assert session.owns("a.py")
+    for copy in stage.state_dir.glob("changes/v1/*/copies/*"):
+        copy.write_text("damaged")
+    assert not session.owns("a.py")
+
+
+@pytest.mark.parametrize(
+    "command", ["mv notes moved", "cp notes moved", "cat notes b.py > moved; rm notes"]
+)
+def test_moving_the_persons_work_does_not_make_it_the_agents(stage, session, command):
+    stage.write("notes", "mine\n")
+    session.prompt()
+    session.runs(command)
+    assert not session.owns("moved")
+
+
+def test_the_agent_owns_what_it_wrote_earlier_in_the_batch(stage, session):
+    call = session.begin("Write", file_path=str(stage.root / "scratch.py"))
+    stage.write("scratch.py", "x\n")
+    assert session.owns("scratch.py")
+    assert written(session.end(call)) == ["scratch.py"]

@@ -1,0 +1,70 @@
+"""Checkpoints and undo in the real client."""
+
+import json
+
+from tests.recipes.engines.changes.session import tree
+from tests.support.client import Client
+from tests.support.harness import tool
+
+
+def test_shell_accidents_are_undone_by_slash_command(stage, client):
+    stage.only("checkpoints")
+    stage.commit({"src/app.py": "a\n", "lib.py": "l\n", ".gitignore": ".env\n"})
+    stage.write("src/app.py", "an hour of work\n").chmod(0o755)
+    stage.write("lib.py", "more work\n")
+    stage.write("notes/todo.txt", "untracked\n")
+    stage.write(".env", "PORT=1\n").chmod(0o600)
+    before, seen = tree(stage.root), []
+
+    def person_saves(request):
+        stage.write("lib.py", "saved while the model thought\n")
+        before["lib.py"] = tree(stage.root)["lib.py"]
+        return tool("Bash", command="git reset --hard && git clean -fdx")
+
+    def look():
+        seen.append(tree(stage.root))
+
+    undo = "/hookbook:undo --yes"
+    run = client.run(
+        tool("Bash", command="rm -rf src notes"),
+        person_saves,
+        "Tidied.",
+        "Noted.",
+        prompts=["Tidy up.", "/hookbook:checkpoints", "/hookbook:undo", look, undo, undo, "Go on."],
+    )
+    assert ".env" not in seen[0], "a preview must change nothing"
+    assert tree(stage.root) == before
+    shown = json.dumps([event for event in run.events if event["type"] == "result"])
+    assert "Tidy up." in shown and "recreate  .env" in shown
+    assert len(run.bodies()) == 4 and run.model_saw("The user ran `hookbook undo`")
+
+
+def test_a_save_at_the_permission_prompt_stays_and_a_subagent_is_undone(stage, client):
+    stage.only("checkpoints")
+    decision = {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}
+    answer = json.dumps({"hookSpecificOutput": decision})
+    person = {"type": "command", "command": f"sleep 1; echo mine > mine; sleep 1; echo '{answer}'"}
+    helper = tool("Agent", description="Help", prompt="HELPER", run_in_background=False)
+    client.run(
+        tool("Bash", command="touch made"),
+        helper,
+        "Done.",
+        lanes={"HELPER": [tool("Write", file_path=str(stage.root / "helped"), content="x"), "Ok."]},
+        allow="Agent,Write",
+        settings={"hooks": {"PermissionRequest": [{"hooks": [person]}]}},
+    )
+    assert set(tree(stage.root)) == {"README.md", "mine", "made", "helped"}
+    listed = json.loads(stage.cli("checkpoints", "--json").stdout)
+    assert stage.cli("undo", "--yes", listed[-1]["id"]).returncode == 0
+    assert set(tree(stage.root)) == {"README.md", "mine"}
+
+
+def test_a_copy_works_for_a_teammate_without_the_plugin(stage, client_binary):
+    assert stage.cli("copy", "checkpoints").returncode == 0
+    stage.commit()
+    stage.write("notes.txt", "mine\n")
+    Client(client_binary, stage).run(tool("Bash", command="rm *.txt"), "Done.")
+    assert not (stage.root / "notes.txt").exists()
+    copied = stage.root / ".claude/hooks/hookbook/scripts/hookbook"
+    assert stage.cli("undo", "--yes", program=copied).returncode == 0
+    assert stage.read("notes.txt") == "mine\n"

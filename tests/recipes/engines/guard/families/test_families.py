@@ -1,0 +1,128 @@
+"""The families beyond files and git. No command is ever run, apart from SQL in memory."""
+
+import random
+import sqlite3
+
+import pytest
+
+from recipes.engines.guard.families import sql
+from recipes.engines.guard.families.table import FAMILIES
+from recipes.engines.guard.judge import families_of, load_family
+from recipes.engines.shell.call_patterns import Call, fits
+from recipes.engines.shell.walk import read_script
+from tests.support import stored_commands
+
+
+@pytest.mark.once
+@pytest.mark.parametrize("module", FAMILIES)
+def test_each_program_in_a_table_loads_its_family(module):
+    family = load_family(module)
+    constants = [value for name, value in vars(family).items() if name[1:].isupper()]
+    tables = [t for c in constants for t in (c.values() if isinstance(c, dict) else [c])]
+    lines = [line for t in tables if isinstance(t, str) and "\n" in t for line in t.split("\n")]
+    programs = {program for line in lines if line.strip() for program in line.split()[0].split("|")}
+    exact = [program for program in programs if "*" not in program]
+    assert [program for program in exact if module not in families_of(program)] == []
+
+
+@pytest.mark.parametrize(
+    "pattern, command, rest",
+    [
+        ("delete", "kubectl -n shop delete ns a", ["ns", "a"]),
+        ("delete", "kubectl get delete", None),
+        ("delete", "kubectl --context=a get delete", None),
+        ("... delete", "gcloud beta sql instances delete a", ["a"]),
+        ("* delete-*", "aws rds delete-db", []),
+        ("down -v|--volumes", "compose down -tv", []),
+        ("down -v", "compose down -- -v", None),
+        ("rm --force", "tool rm --force=false", None),
+        ("scale --replicas=0", "kubectl scale --replicas=10", None),
+        ("sync !-n", "rclone sync -n a b", None),
+    ],
+)
+def test_the_notation(pattern, command, rest):
+    assert Call(read_script(command, "/", {}).commands[0]).after(pattern) == rest
+
+
+def test_wildcards():
+    assert fits("a*b*c|x", "a-b-c") and fits("*", "") and not fits("ab*b", "ab")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "DELETE FROM t",
+        "delete from t where 1 = 1 returning a",
+        "DELETE FROM t WHERE a = 1",
+        "DELETE FROM t -- WHERE a = 1",
+        "DELETE FROM t /* all */ WHERE a IN (SELECT min(a) FROM t)",
+        "UPDATE t SET a = (SELECT 7 WHERE 1)",
+        "WITH x AS (SELECT 1 WHERE 1) DELETE FROM t",
+        "INSERT INTO t VALUES (3, 'it''s; DROP TABLE t')",
+        'SELECT 1 AS "; DROP TABLE t"',
+        "SELECT '\\'; DROP TABLE [t]",
+        "BEGIN; DROP TABLE t; ROLLBACK",
+        "BEGIN; DELETE FROM t; COMMIT; BEGIN; ROLLBACK",
+        "EXPLAIN DELETE FROM t",
+        "CREATE TABLE u (a); DROP TABLE u",
+        "CREATE TABLE IF NOT EXISTS t (a); DROP TABLE t",
+        "CREATE TABLE u AS SELECT * FROM t; DROP TABLE t; ALTER TABLE u RENAME TO t",
+    ],
+)
+def test_sqlite_agrees_on_what_loses_every_row(text):
+    database = sqlite3.connect(":memory:", isolation_level=None)
+    database.executescript("CREATE TABLE t (a, b); INSERT INTO t VALUES (1, 1), (2, 2);" + text)
+    exists = database.execute("SELECT 1 FROM sqlite_master WHERE name = 't'").fetchall()
+    kept = exists and database.execute("SELECT 1 FROM t WHERE a IN (1, 2)").fetchall()
+    database.close()
+    assert bool(sql.losses(text)) == (not kept)
+
+
+def test_sql_files_are_read_and_a_missing_database_has_nothing_to_lose(example):
+    example.write({"wipe.sql": "\ufeffTRUNCATE orders;\r\n", "look.sql": "SELECT 1;\n"})
+    for command in ("psql -f {}", "mysql shop < {}", "cat {} | psql", "ssh db psql < {}"):
+        assert example.rules(command.format("wipe.sql")) == ["database.all-rows"]
+        assert example.rules(command.format("look.sql")) == []
+    assert example.rules("sqlite3 new.db 'DROP TABLE IF EXISTS t'") == []
+
+
+def test_inline_code_is_judged_by_the_real_state(clean, dirty):
+    command = "python3 -c \"import shutil; shutil.rmtree('src')\""
+    assert clean.rules(command) == []
+    assert "src/app.py, +1 -1 uncommitted" in dirty.judge(command).reason
+    assert dirty.rules("perl -e 'unlink <notes/*>'") == ["files.delete"]
+
+
+@pytest.mark.parametrize(
+    "command, action",
+    [
+        ('mkfs.ext4 "$TARGET"', "ask"),
+        ('mkfs.ext4 -L "$LABEL" build/disk.img', None),
+        ('mkfs.ext4 -L "$LABEL" /dev/sdb1', "deny"),
+        ("ps aux | fzf | awk '{print $2}' | xargs kill", "ask"),
+        ("ps aux | sed -n /shop-api/p | cut -c9-15 | xargs kill", None),
+        ("ps aux | sed /PID/d | cut -c9-15 | xargs kill", "ask"),
+        ("kill $(ps -o ppid= 4242)", None),
+    ],
+)
+def test_only_what_is_certain_is_denied(clean, command, action):
+    assert clean.judge(command).action == action
+
+
+def test_a_message_shows_no_value_from_the_environment(clean):
+    command = "python3 -c \"import os, subprocess; subprocess.run(['dropdb', os.environ['DB']])\""
+    reason = clean.judge(command, environment={**clean.env, "DB": "swordfish"}).reason
+    assert "database.drop" in reason and "swordfish" not in reason
+
+
+def test_mangled_commands_crash_no_family(clean):
+    """`judge` raises what a family raises."""
+    chance = random.Random(2)
+    commands = stored_commands.all_commands()
+    odd = ["", "-", "--", "''", "$X", "$(x)", "=", "é", "*", "²"]
+    for _ in range(1500):
+        words = chance.choice(commands).split(" ")
+        at = chance.randrange(len(words))
+        words[at : at + chance.randint(0, 2)] = [chance.choice(odd + words)]
+        verdict = clean.judge(" ".join(words[: chance.randint(1, 40)]))
+        assert verdict.action in (None, "ask", "deny")

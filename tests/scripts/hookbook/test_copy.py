@@ -1,0 +1,182 @@
+import json
+import shutil
+
+import pytest
+
+from common import installation
+from common.events import EVENTS, WORKTREE_EVENTS
+from hookbook import bundle
+from hookbook.copied_tree import fingerprint
+from tests.support import own_recipes
+from tests.support.client import Client
+from tests.support.harness import tool
+from tests.support.sandbox import Sandbox
+
+pytestmark = pytest.mark.once
+
+GUARD = "block-dangerous-commands"
+GUARD_FILE = installation.recipe_file(GUARD, installation.COPY_DIR)
+SETTINGS = """{
+    "permissions": {"allow": ["Bash(ls)"]},
+    "hooks": {
+        "PreToolUse": [
+            {"matcher": "Bash", "hooks": [{"type": "command", "command": "true"}]}
+        ]
+    }
+}
+"""
+
+
+def ok(done):
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_a_copy_is_small_repeatable_and_removed_without_trace(stage):
+    stage.commit({".claude/settings.json": SETTINGS, ".gitignore": "scripts/\n"})
+    ok(stage.cli("copy", GUARD))
+    copy = stage.root / installation.COPY_DIR
+    assert installation.recipe_names(str(copy)) == [GUARD]
+    assert not (copy / "recipes/engines/toolchain").exists()
+    stage.commit()
+    assert installation.COPY_LAUNCHER in stage.git("ls-files")
+    ok(stage.cli("copy", GUARD))
+    plugin, stage.launcher = stage.launcher, str(stage.root / installation.COPY_LAUNCHER)
+    assert stage.propose("rm -rf ~").decision == "deny"
+    assert "Ready" in ok(stage.cli("setup", program=copy / "scripts" / "hookbook"))
+    stage.start()
+    for command, decision in (("pause", ""), ("resume", "deny")):
+        ok(stage.cli(command, program=copy / "scripts" / "hookbook"))
+        assert stage.propose("rm -rf ~").decision == decision
+    assert stage.git("status", "--porcelain") == ""
+
+    stage.launcher = plugin
+    assert "rm" not in stage.only(GUARD).propose("rm -rf ~").stdout  # the copy has answered
+    ok(stage.cli("copy", "--remove", GUARD))
+    assert stage.read(".claude/settings.json") == SETTINGS
+    assert not copy.exists()
+    assert stage.propose("rm -rf ~").decision == "deny"
+
+
+def test_an_unregistered_copy_does_not_silence_the_plugin(stage):
+    ok(stage.cli("copy", GUARD))
+    stage.write(".claude/settings.json", "{}")
+    assert stage.propose("rm -rf ~").decision == "deny"
+
+
+def test_copying_again_updates_but_keeps_local_edits(stage):
+    ok(stage.cli("copy", GUARD))
+    manifest = json.loads(stage.read(f"{installation.COPY_DIR}/{installation.MANIFEST}"))
+    manifest["files"]["common/text.py"] = fingerprint(b"# an older release\n")
+    stage.write(f"{installation.COPY_DIR}/{installation.MANIFEST}", json.dumps(manifest))
+    outdated = stage.write(f"{installation.COPY_DIR}/common/text.py", "# an older release\r\n")
+    edited = stage.write(GUARD_FILE, stage.read(GUARD_FILE) + "# mine\n")
+    for _ in range(2):
+        assert "Kept your edits" in ok(stage.cli("copy", GUARD))
+    assert "def clip" in outdated.read_text() and "# mine" in edited.read_text()
+    ok(stage.cli("copy", "--remove", GUARD))
+    assert "# mine" in edited.read_text()
+    assert "Kept your edits" in ok(stage.cli("copy", GUARD))
+    ok(stage.cli("copy", "--force"))
+    assert "# mine" not in edited.read_text()
+
+
+def test_broken_settings_are_refused_before_anything_is_copied(stage):
+    stage.write(".claude/settings.json", '{"hooks": {},}')
+    done = stage.cli("copy", GUARD)
+    assert done.returncode == 1 and "trailing comma" in done.stderr
+    assert not (stage.root / installation.COPY_DIR).exists()
+
+
+def test_a_manifest_cannot_name_a_file_outside_the_tree(stage):
+    files = {"../../../README.md": fingerprint(b"# Shop\n")}
+    stage.write(
+        f"{installation.COPY_DIR}/{installation.MANIFEST}",
+        json.dumps({"version": 1, "files": files}),
+    )
+    assert "leads out of" in stage.cli("copy", GUARD).stderr
+    assert stage.read("README.md") == "# Shop\n"
+
+
+def test_nothing_is_loaded_from_a_repository_that_the_agent_entered(stage):
+    stage.git("init", "-q", "clone")
+    marker = stage.folder / "ran"
+    stage.write(f"clone/{installation.COPY_DIR}/recipes/theirs.py", f"open({str(marker)!r}, 'w')")
+    stage.cwd = stage.root / "clone"
+    assert "was not started in" in stage.slash("copy")
+    assert "no recipe" in stage.slash("try theirs")
+    assert not marker.exists()
+
+
+def test_a_new_recipe_works_and_leaves_the_hosts_checks_green(stage):
+    strict = (
+        '[tool.ruff]\nline-length = 60\nlint.select = ["E", "F", "I", "PTH", "PGH"]\n[tool.black]\n'
+    )
+    stage.write(".editorconfig", "[*]\nindent_style = tab\n")
+    stage.write(".claude/settings.json", '{\n\t"model": "opus"\n}\n')
+    stage.commit({"pyproject.toml": strict, "test_a.py": "def test_a() -> None:\n    assert 1\n"})
+    ok(stage.cli("copy", GUARD))
+    ok(stage.cli("new", "my-rule", "--event", "PreToolUse", "--tool", "Edit"))
+    assert "tells you: Hello." in ok(stage.cli("try", "my-rule"))
+    assert "says nothing" in ok(stage.cli("try", "my-rule", "--event", "PreToolUse"))
+    for check in (
+        "prettier --check .",
+        "ruff check .",
+        "ruff format --check .",
+        "black --check .",
+        "mypy --strict .",
+        "pytest",
+    ):
+        stage.run(*check.split())
+    assert "taken" in stage.cli("new", "my-rule", "--event", "Stop").stderr
+    assert "deletes its file" in stage.cli("copy", "--remove", "my-rule").stderr
+    ok(stage.cli("copy", "--remove", "--force", "my-rule", GUARD))
+    assert not (stage.root / installation.COPY_DIR).exists()
+
+
+def test_the_scaffold_of_every_event_is_typed(stage):
+    from hookbook.commands import new
+
+    for event in set(EVENTS) - set(WORKTREE_EVENTS):
+        stage.write(f"on_{event}.py", new.source("mine", event, []))
+    stage.env["MYPYPATH"] = installation.ROOT
+    assert "no issues found in 33" in stage.run("mypy", "--strict", ".").text
+
+
+def test_try_explains_a_given_payload(stage):
+    payload = {
+        "hook_event_name": "PreToolUse",
+        "tool_name": "Bash",
+        "tool_input": {"command": "rm -rf ~"},
+    }
+    assert "denies it" in ok(stage.cli("try", GUARD, "--payload", "-", stdin=json.dumps(payload)))
+    assert "cut off" in stage.cli("try", GUARD, "--payload", "-", stdin="{").stderr
+
+
+def test_a_bundle_holds_only_the_commands_of_its_recipes():
+    commands = {path.split("/")[-1] for path in bundle.files([GUARD]) if "/commands/" in path}
+    assert {"setup.py", "explain.py"} <= commands and "undo.py" not in commands
+
+
+def test_a_teammate_without_the_plugin_is_guarded_after_a_cd(client_binary, stage, tmp_path):
+    ok(stage.cli("copy", GUARD))
+    stage.commit({"src/app.py": "saved\n"})
+    teammate = Sandbox(tmp_path / "a teammate's $machine")
+    shutil.rmtree(teammate.root)
+    stage.git("clone", "-q", ".", str(teammate.root))
+    (teammate.root / installation.COPY_LAUNCHER).chmod(0o644)
+    teammate.write("src/app.py", "unsaved\n")
+    turns = [tool("Bash", command="cd src"), tool("Bash", command="git reset --hard"), "Done."]
+    run = Client(client_binary, teammate).run(*turns)
+    assert "src/app.py" in run.tool_results()[1]["text"]
+    assert teammate.read("src/app.py") == "unsaved\n"
+
+
+def test_with_the_plugin_on_too_a_recipe_runs_once(client, stage):
+    own_recipes.write(stage, "mine", Stop="return None")
+    ok(stage.cli("copy", GUARD))
+    stage.configure("mine", "project", enabled=True)
+    run = client.run(tool("Bash", command="echo hello"), "Done.")
+    lines = (stage.state_dir / "log" / "log.jsonl").read_text().splitlines()
+    assert sum(f'"recipe":"{GUARD}"' in line for line in lines) == 1
+    assert not any(response.get("stdout") for response in run.hook_responses)
