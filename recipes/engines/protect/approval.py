@@ -33,6 +33,7 @@ def is_listed(text: str, script: Script, listed: list[str]) -> bool:
     return all(
         _is_plain(command) and any(_is_covered(command, start) for start in starts)
         for command in script.commands
+        if not command.restates_via
     )
 
 

@@ -1,1 +1,1 @@
-"""Shell text to resolved commands. Knows nothing of danger, and never runs anything."""
+"""Shell text to resolved commands. Knows nothing of danger, and runs none of them."""

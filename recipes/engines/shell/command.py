@@ -6,8 +6,12 @@ import os
 import time
 
 from common.paths import is_within
-from recipes.engines.shell.syntax import MAX_SECONDS
+from recipes.engines.shell.syntax import MAX_SECONDS, LimitError
 from recipes.engines.shell.unknown import OPEN, labels, placeholder, shown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 MAX_PATH = 4096
 _GNU_ON_MACOS = (
@@ -128,6 +132,12 @@ class Command:
     via: Command | None = None
     #: It runs other commands, which follow it in the script.
     wraps = False
+    #: It is `via` in other words: `manage.py test` for `python manage.py test`, or a git alias.
+    restates_via = False
+    #: The program that this interpreter is given by the text itself, in a language that we read.
+    inline_code = ""
+    #: Why what it runs could not be looked up, such as a git that failed when asked for an alias.
+    lookup_error: Exception | None = None
     stdin: Input | None = None
     #: Its standard output goes into a pipe or a substitution.
     captured = False
@@ -210,6 +220,15 @@ class Script:
         self.files: dict[str, str] = {}
         self.origins: dict[str, list[Command]] = {}
         self.work = 0
+        #: Answers that are costly to find, by (topic, subject).
+        self.cache: dict[tuple[str, object], Any] = {}
+
+    def seconds_left(self) -> float:
+        """The time that remains for reading the text. Raises LimitError when there is none."""
+        left = self.deadline - time.monotonic()
+        if left <= 0:
+            raise LimitError("it takes too long to read")
+        return left
 
     def output_of(self, commands: list[Command]) -> str:
         """A placeholder for what these commands print."""

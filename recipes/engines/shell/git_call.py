@@ -5,11 +5,21 @@ from __future__ import annotations
 import os
 
 from common.paths import is_within
-from recipes.engines.shell.arguments import Arguments
+from recipes.engines.shell.arguments import Arguments, words
 from recipes.engines.shell.command import Command, join_path
 from recipes.engines.shell.globs import matches
 from recipes.engines.shell.unknown import replace_unknown
 
+#: Words that are never an alias: git's own subcommands, and extensions that many have installed.
+BUILTIN_SUBCOMMANDS = frozenset(words("""
+    add am apply archive bisect blame branch bundle cat-file check-ignore checkout checkout-index
+    cherry cherry-pick clean clone commit commit-tree config count-objects describe diff diff-index
+    diff-tree fetch filter-branch filter-repo for-each-ref format-patch fsck gc grep hash-object
+    help init lfs log ls-files ls-remote ls-tree merge merge-base merge-tree mv name-rev notes prune
+    pull push range-diff read-tree rebase reflog remote reset restore rev-list rev-parse revert rm
+    shortlog show show-ref sparse-checkout stash status submodule switch symbolic-ref tag
+    update-index update-ref version worktree write-tree
+"""))
 _GLOBAL = "-C -c --git-dir --work-tree --namespace --config-env"
 _VALUED = {
     "checkout": "-b -B --orphan --conflict --pathspec-from-file",
@@ -53,8 +63,14 @@ class GitCall:
         tree = before.value("--work-tree") or command.env.get("GIT_WORK_TREE")
         if tree and not is_within(directory, join_path(directory, tree)):
             directory = join_path(directory, tree)
+        #: Where git works, as a path of the machine that it runs on.
+        self.cwd = directory
         #: None when git runs on another machine.
         self.directory = command.path(directory)
+
+    def may_be_alias(self) -> bool:
+        name = self.subcommand
+        return name not in BUILTIN_SUBCOMMANDS and name.replace("-", "").isalnum()
 
     def may_lose_work(self) -> bool:
         """A quick look at the spelling. False spares the everyday forms any further work."""

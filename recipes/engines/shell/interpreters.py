@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from recipes.engines.shell.arguments import Arguments
+from recipes.engines.shell.arguments import Arguments, words
 from recipes.engines.shell.wrapper_names import SHELLS
 
 TYPE_CHECKING = False
@@ -37,6 +37,12 @@ _CONSOLES = {
     "rails": ("ruby", ("runner", "r", "console", "c"), ""),
     "artisan": ("php", ("tinker",), "--execute"),
 }
+#: The languages that `inline` reads.
+READABLE_LANGUAGES = ("python", "javascript", "ruby", "perl", "php")
+#: Scripts that are programs in their own right, as in `php artisan migrate:fresh`.
+FRAMEWORK_SCRIPTS = words(
+    "manage.py artisan console ace rails rake prisma setup.py yii phinx spark"
+)
 
 
 class Invocation:
@@ -50,7 +56,7 @@ def invocation_of(command: Command) -> Invocation | None:
     """None for other programs, and for calls that run no code of the caller's choosing."""
     name = command.name.rstrip("0123456789.") or command.name
     if name in _CONSOLES:
-        return _console(command)
+        return _console(command, name)
     if name not in _INTERPRETERS:
         return None
     language, inline, valued = _INTERPRETERS[name]
@@ -71,8 +77,8 @@ def invocation_of(command: Command) -> Invocation | None:
     return Invocation(language, None, operands[0], operands[1:])
 
 
-def _console(command: Command) -> Invocation | None:
-    language, subcommands, inline = _CONSOLES[command.name]
+def _console(command: Command, name: str) -> Invocation | None:
+    language, subcommands, inline = _CONSOLES[name]
     arguments = Arguments(command.args, inline + " -e --environment")
     if not arguments.operands or arguments.operands[0] not in subcommands:
         return None

@@ -5,11 +5,17 @@ from __future__ import annotations
 from recipes.engines.shell import syntax
 from recipes.engines.shell.arguments import words
 from recipes.engines.shell.builtins import DECLARATIONS, SILENT, run_builtin
-from recipes.engines.shell.command import Command, Input, Redirect, Script
+from recipes.engines.shell.command import Command, Input, Redirect, Script, join_path
 from recipes.engines.shell.expansion import Expander
+from recipes.engines.shell.interpreters import (
+    FRAMEWORK_SCRIPTS,
+    READABLE_LANGUAGES,
+    inline_code,
+    invocation_of,
+)
 from recipes.engines.shell.parser import Parser, assigned_name, parse
 from recipes.engines.shell.shell_state import State
-from recipes.engines.shell.syntax import LimitError, Text
+from recipes.engines.shell.syntax import LimitError, ShellError, Text
 from recipes.engines.shell.unknown import is_known, placeholder, shown
 from recipes.engines.shell.wrapper_names import may_wrap
 
@@ -204,11 +210,58 @@ class SimpleWalker(Expander):
                 statuses = [self._run_inner(inner, command, state) for inner in inners]
                 if command.name not in ("find", "fd", "fdfind"):
                     return statuses[-1]
+        sink = state.sink
+        if sink is not None and files:
+            sink = []
+        if sink is not None:
+            sink.append(command)
+        self._follow_interpreter(command, sink)
         if files or command.name == "tee":
             self._remember_written(command, files)
-        if state.sink is not None and not files:
-            state.sink.append(command)
         return run_builtin(command, state)
+
+    def _follow_interpreter(self, command: Command, sink: list[Command] | None) -> None:
+        """List what an interpreter starts: a framework's script, or its inline code's processes."""
+        invocation = invocation_of(command)
+        if invocation is None or invocation.language not in READABLE_LANGUAGES:
+            return
+        command.inline_code = inline_code(command, invocation)
+        if invocation.script.rpartition("/")[2] in FRAMEWORK_SCRIPTS:
+            start = len(self.script.commands)
+            # A plain string has no span, so nobody rewrites the script's name as a program's.
+            self.start_process([str(invocation.script), *invocation.args], command, ".", sink)
+            self.script.commands[start].restates_via = True
+        if not command.inline_code:
+            return
+        from recipes.engines.shell.inline.code_calls import calls_of
+
+        for call in calls_of(command):
+            for process in call.processes():
+                try:
+                    output = [] if process.captured else sink
+                    self.start_process(process.code, command, process.cwd, output)
+                except LimitError:
+                    raise
+                except ShellError:  # the shell would refuse it too, or it is no shell line at all
+                    self.script.gaps.append(f"{command.name} runs a line that cannot be read")
+
+    def start_process(
+        self, code: str | list[str], parent: Command, cwd: str, sink: list[Command] | None
+    ) -> None:
+        """Walk a shell line or an argv as a child process of `parent`."""
+        walker = type(self)(self.script)
+        walker.depth = parent.depth
+        state = walker.child_state(parent)
+        state.cwd = join_path(parent.cwd, cwd)
+        state.nested = True
+        state.sink = sink
+        if isinstance(code, str):
+            walker.walk_text(code, state)
+        else:
+            walker.descend()
+            walker.charge(10 * len(code))
+            walker.run(walker.new_command(code, state), state)
+        walker.run_traps(state)
 
     def _remember_written(self, command: Command, files: list[Redirect]) -> None:
         """So that a script which is written and then run in one go is read too."""
@@ -274,7 +327,10 @@ class SimpleWalker(Expander):
             scope.variables.update({name: [value] for name, value in inner.env.items()})
         self.script.assigned.update(inner.env)
         if isinstance(inner.code, str):
+            start = len(self.script.commands)
             status = self.walk_text(inner.code, scope)
+            if inner.restates:
+                self.script.commands[start].restates_via = True
         else:
             self.descend()
             self.charge(10 * len(inner.code))

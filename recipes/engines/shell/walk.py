@@ -31,8 +31,14 @@ def read_script(
     cwd: str,
     environment: dict[str, str] | None = None,
     seconds: float = syntax.MAX_SECONDS,
+    *,
+    powershell: bool = False,
 ) -> Script:
     """The commands that `text` could run, started in `cwd`. Raises ShellError."""
+    if powershell:
+        from recipes.engines.shell.powershell.translation import as_bash
+
+        text = as_bash(text)
     environment = dict(os.environ if environment is None else environment)
     if not environment.get("HOME") and (home := os.path.expanduser("~")) != "~":
         environment["HOME"] = home
@@ -44,28 +50,19 @@ def read_script(
     return walker.script
 
 
-def read_once(text: str, cwd: str, shared: dict[str, Any]) -> Script:
+def read_once(text: str, cwd: str, shared: dict[str, Any], *, powershell: bool = False) -> Script:
     """`read_script` for a hook: all its recipes get one reading, through `context.shared`."""
-    scripts: dict[tuple[str, str], Script] = shared.setdefault("shell.scripts", {})
-    if (text, cwd) not in scripts:
-        scripts[text, cwd] = read_script(text, cwd)
-    return scripts[text, cwd]
+    scripts: dict[tuple[str, str, bool], Script] = shared.setdefault("shell.scripts", {})
+    key = (text, cwd, powershell)
+    if key not in scripts:
+        scripts[key] = read_script(text, cwd, powershell=powershell)
+    return scripts[key]
 
 
 def read_nested(code: str | list[str], parent: Command, cwd: str | None = None) -> list[Command]:
     """The commands of a shell line or an argv that `parent` starts. They join its script."""
-    walker = Walker(parent.script)
-    walker.depth = parent.depth
     start = len(parent.script.commands)
-    state = walker.child_state(parent)
-    state.cwd = join_path(parent.cwd, cwd or ".")
-    state.nested = True
-    if isinstance(code, str):
-        walker.walk_text(code, state)
-    else:
-        walker.descend()
-        walker.run(walker.new_command(code, state), state)
-    walker.run_traps(state)
+    Walker(parent.script).start_process(code, parent, cwd or ".", None)
     return parent.script.commands[start:]
 
 

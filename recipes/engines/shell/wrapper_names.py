@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from recipes.engines.shell.arguments import words
+from recipes.engines.shell.git_call import GitCall
 from recipes.engines.shell.unknown import OPEN
 
 TYPE_CHECKING = False
@@ -56,13 +57,15 @@ _ALWAYS = (SHELLS | REMOTES).union(words("""
     strace ltrace busybox noglob nocorrect xvfb-run sshpass systemd-run script winpty xargs parallel
     fd fdfind npx pnpx bunx uvx pnpm yarn dotenv cross-env nix-shell tmux
     shx corepack screen at batch sg unshare fakeroot arch proxychains proxychains4 torsocks entr
-    hyperfine concurrently
+    hyperfine concurrently pwsh powershell cmd
 """))
 
 
 def may_wrap(command: Command) -> bool:
     name = command.name
     if name in _ALWAYS or name.startswith(OPEN):
+        return True
+    if name in ("git", "hub") and GitCall(command).may_be_alias():
         return True
     if name in SUBCOMMANDS:
         return any(word in command.args for word in SUBCOMMANDS[name])

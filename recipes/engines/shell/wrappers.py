@@ -7,6 +7,7 @@ import os
 from common.repository import find_root
 from recipes.engines.shell.arguments import Arguments, words
 from recipes.engines.shell.command import Command, Place, join_path
+from recipes.engines.shell.git_call import GitCall
 from recipes.engines.shell.parser import parse
 from recipes.engines.shell.syntax import ShellError
 from recipes.engines.shell.unknown import CLOSE, OPEN, is_known, labels, placeholder, shown
@@ -24,6 +25,8 @@ class Inner:
     exits_on_error = False
     #: A trap, which runs later.
     deferred = False
+    #: It is the wrapper in other words. See `Command.restates_via`.
+    restates = False
 
     def __init__(self, code: str | list[str]) -> None:
         self.code = code
@@ -116,6 +119,10 @@ def unwrap(command: Command) -> list[Inner]:
         from recipes.engines.shell.generated import awk_system_calls
 
         return [Inner(text) for text in awk_system_calls(command)]
+    if name in ("pwsh", "powershell", "cmd"):
+        return _powershell(command)
+    if name in ("git", "hub") and (call := GitCall(command)).may_be_alias():
+        return _git_alias(call)
     if name == "git":
         return _git(command)
     if name in ("hyperfine", "concurrently"):
@@ -301,6 +308,57 @@ def _typed(keys: str) -> str:
     except ShellError:
         return ""
     return keys
+
+
+def _powershell(command: Command) -> list[Inner]:
+    from recipes.engines.shell.powershell.cmdlets import nested_text
+    from recipes.engines.shell.powershell.translation import as_bash
+
+    code = nested_text(command.args)
+    return [Inner(as_bash(code))] if code else []
+
+
+def _git_alias(call: GitCall) -> list[Inner]:
+    key = f"alias.{call.subcommand}"
+    root = None
+    if call.directory and is_known(call.directory) and os.path.isdir(call.directory):
+        root = find_root(call.directory)
+    text = call.config.get(key)
+    if text is None and root:
+        text = _git_setting(key, root, call.command)
+    if not text:
+        return []
+    args = " ".join(map(quote, call.args))
+    if text.startswith("!"):
+        inner = Inner(f"{text[1:]} {args}")
+        inner.cwd = join_path("/", root) if root and not call.command.place else call.cwd
+    else:
+        inner = Inner(f"git {text} {args}")
+        inner.cwd = call.cwd
+        inner.restates = True
+    return [inner]
+
+
+def _git_setting(key: str, root: str, command: Command) -> str:
+    from common.git import GitError, git
+
+    script = command.script
+    cache_key = ("git setting", (root, key))
+    if cache_key not in script.cache:
+        # Half of what is left, so that the rest of the text is still read if git hangs.
+        seconds = round(script.seconds_left() / 2, 1)
+        try:
+            # Reading a setting runs no filter, so there is none to switch off.
+            output = git(root, "config", "--get", key, trusted=True, timeout=seconds, ok=(0, 1))
+            script.cache[cache_key] = os.fsdecode(output).strip("\n")
+        except GitError as error:
+            script.cache[cache_key] = error
+    answer: str | GitError = script.cache[cache_key]
+    if isinstance(answer, GitError):
+        command.lookup_error = answer
+        script.gaps.append(f"git could not be asked for {key}")
+        return ""
+    return answer
 
 
 def _git(command: Command) -> list[Inner]:

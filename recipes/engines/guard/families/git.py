@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from recipes.engines.shell.arguments import words
+from recipes.engines.shell.git_call import GitCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,14 +18,6 @@ _ON_FILES = frozenset(words("""
 """))
 _ON_HISTORY = frozenset(words("""
     reset checkout switch branch update-ref push filter-branch filter-repo reflog gc prune fetch
-"""))
-#: Any word that is in none of these lists may be an alias.
-_HARMLESS = frozenset(words("""
-    status diff log show add commit pull merge rebase revert cherry-pick tag remote config
-    init clone grep blame bisect describe shortlog help version am archive notes lfs rev-parse
-    rev-list ls-files ls-tree ls-remote cat-file merge-base merge-tree for-each-ref show-ref
-    symbolic-ref diff-tree diff-index check-ignore format-patch range-diff cherry fsck hash-object
-    count-objects name-rev update-index write-tree commit-tree sparse-checkout bundle
 """))
 
 
@@ -44,17 +37,15 @@ def check(command: Command, judge: Judge) -> None:
         if any(os.path.basename(arg).startswith("bfg") for arg in command.args[:2]):
             judge.run(["git", "filter-repo"], command)
         return
-    if not command.args or command.args[0] in _HARMLESS:
-        return
-    from recipes.engines.shell.git_call import GitCall
-
+    if command.lookup_error:
+        raise command.lookup_error
     call = GitCall(command)
-    if command.name == "patch" or call.subcommand not in _ON_FILES | _ON_HISTORY | _HARMLESS:
+    if command.name == "patch" or call.subcommand in ("apply", "mv"):
         from recipes.engines.guard.git.spellings import check_other_spelling
 
         check_other_spelling(call, judge)
         return
-    if call.subcommand in _HARMLESS or not call.may_lose_work():
+    if call.subcommand not in _ON_FILES | _ON_HISTORY or not call.may_lose_work():
         return
     if call.subcommand in _ON_FILES:
         from recipes.engines.guard.git.discards import check_files

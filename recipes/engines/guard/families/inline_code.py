@@ -7,7 +7,7 @@ from recipes.engines.guard.families.stores import FLUSH
 from recipes.engines.guard.files.deletion import judge_overwrite
 from recipes.engines.guard.patterns import is_throwaway
 from recipes.engines.shell.arguments import words
-from recipes.engines.shell.inline.code_calls import BACKTICKS, CodeCall, calls
+from recipes.engines.shell.inline.code_calls import CodeCall, calls
 from recipes.engines.shell.syntax import LimitError, ShellError
 from recipes.engines.shell.unknown import is_known
 
@@ -26,11 +26,6 @@ _REMOVE_FILES = words("unlink unlinkSync rm rm_f rmSync rmdirSync")
 _MOVES = ("move", "mv", "rename", "renameSync", "replace")
 _COPIES = ("copy", "copy2", "copyfile", "cp", "copyFile", "copyFileSync", "cpSync")
 _FILE_MODULES = ("os", "File", "FileUtils", "Deno", "fs", "fse", "fs-extra", "promises")
-_RUN = words("""
-    system popen execSync execFile execFileSync spawn spawnSync shell_exec passthru getoutput
-    check_call check_output Popen capture2 capture3
-""")
-_RUN_OWNERS = ("subprocess", "sp", "child_process", "cp")
 _RUN_SQL = words("""
     execute executescript exec query sql raw run prepare do $executeRawUnsafe $queryRawUnsafe
 """)
@@ -43,12 +38,26 @@ _CLOUD_DELETES = words("""
 """)
 
 
-def judge_code(
-    code: str, language: str, command: Command, judge: Judge, argv: list[str] | None = None
-) -> None:
+def judge_code(code: str, language: str, command: Command, judge: Judge) -> None:
+    """Judge the code of a database's shell, whose processes the script does not list."""
+    found = []
+    for call in calls(code, language, command, []):
+        judge.seconds_left()
+        found.append(call)
+        for process in call.processes():
+            try:
+                judge.run(process.code, command, process.cwd)
+            except LimitError:
+                raise
+            except ShellError:  # the shell would refuse it too, or it is no shell line at all
+                pass
+    judge_calls(found, command, judge)
+
+
+def judge_calls(code_calls: list[CodeCall], command: Command, judge: Judge) -> None:
     read: set[str] = set()
     is_scratch = False  # whether the database that the code last opened is
-    for call in calls(code, language, command, argv or []):
+    for call in code_calls:
         judge.seconds_left()
         mode, paths = call.opened()
         if mode == "w":
@@ -63,7 +72,7 @@ def judge_code(
             judge.report(RUN, command)
         elif call.name in _CONNECT:
             is_scratch = _is_scratch_database(call, command, judge)
-        elif _judge_files(call, command, judge) or _judge_process(call, command, judge):
+        elif _judge_files(call, command, judge) or call.starts_process:
             continue
         elif not is_scratch:
             _judge_data(call, command, judge)
@@ -94,34 +103,6 @@ def _judge_files(call: CodeCall, command: Command, judge: Judge) -> bool:
     if call.group.items or call.owners[:1] not in ([], ["File"]):
         many = call.arguments if call.values.language == "perl" else []
         judge.delete(call.paths() + [p for more in many[1:] for p in more], command, recursive)
-    return True
-
-
-def _judge_process(call: CodeCall, command: Command, judge: Judge) -> bool:
-    if call.name == "kill" and call.owners in (["os"], ["process"]):
-        target, _, signal = "".join(item.text for item in call.group.items).partition(",")
-        judge.run(["kill", "-0" if signal == "0" else "-TERM", target], command)
-        return True
-    by_owner = all(owner in _RUN_OWNERS for owner in call.owners[-1:])
-    is_python_exec = call.name == "exec" and call.values.language == "python"
-    runs = call.name in ("run", "call", "exec") and by_owner and not is_python_exec
-    if not runs and call.name not in (BACKTICKS, *_RUN):
-        return False
-    arguments = call.arguments
-    is_list = bool(call.group.items) and call.group.items[0].is_group("[")
-    folder = call.option("cwd") or call.option("chdir")
-    cwd = "".join(call.values.value(folder)[:1]) if folder else call.values.cwd
-    argv = [text for argument in arguments for text in argument]
-    try:
-        if len(arguments) == 1 and not is_list and all(" " in text for text in argv):
-            for line in argv:
-                judge.run(line, command, cwd)
-        elif argv:
-            judge.run(argv if " " not in argv[0] else argv[0], command, cwd)
-    except LimitError:
-        raise
-    except ShellError:  # the shell would refuse it too, or it is no shell line at all
-        pass
     return True
 
 

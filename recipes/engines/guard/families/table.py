@@ -25,7 +25,6 @@ FAMILIES = {
         "python pypy py node nodejs bun deno tsx ts-node ruby perl php manage.py rails artisan"
         " flask django-admin",
     ),
-    "windows": ("Files", "pwsh powershell cmd"),
     "disks": (
         "Disks",
         "mount umount ddrescue resize2fs"

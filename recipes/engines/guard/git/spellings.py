@@ -1,9 +1,8 @@
-"""Git commands that stand for another one: aliases, a reversed diff, `git mv --force`."""
+"""Git commands that stand for another one: a reversed diff, `git mv --force`."""
 
 from __future__ import annotations
 
 from recipes.engines.shell.arguments import Arguments
-from recipes.engines.shell.wrappers import quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,11 +13,8 @@ if TYPE_CHECKING:
 def check_other_spelling(call: GitCall, judge: Judge) -> None:
     if call.command.name == "patch" or call.subcommand == "apply":
         _reversed_diff(call, judge)
-    elif call.subcommand == "mv":
-        if call.has("-f", "--force") and not call.has("-n", "--dry-run"):
-            judge.run(["mv", "--", *call.operands], call.command, call.directory)
-    elif call.subcommand.replace("-", "").isalnum():
-        _alias(call, judge)
+    elif call.has("-f", "--force") and not call.has("-n", "--dry-run"):
+        judge.run(["mv", "--", *call.operands], call.command, call.directory)
 
 
 def _reversed_diff(call: GitCall, judge: Judge) -> None:
@@ -33,18 +29,3 @@ def _reversed_diff(call: GitCall, judge: Judge) -> None:
         if source.name == "git" and diff.subcommand == "diff" and not diff.has("--cached"):
             specs = [spec for spec in diff.operands if spec != "HEAD"]
             judge.run(["git", "checkout", "--", *(specs or [":/"])], command, diff.directory)
-
-
-def _alias(call: GitCall, judge: Judge) -> None:
-    key = f"alias.{call.subcommand}"
-    repository = judge.stakes(call.command).repository(call.directory)
-    text = call.config.get(key)
-    if text is None and repository:
-        text = "\n".join(repository.lines("config", "--get", key))
-    if not text:
-        return
-    args = " ".join(map(quote, call.args))
-    if text.startswith("!"):
-        judge.run(f"{text[1:]} {args}", call.command, repository.root if repository else None)
-    else:
-        judge.run(f"git {text} {args}", call.command, call.directory)

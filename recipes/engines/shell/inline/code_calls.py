@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from recipes.engines.shell.arguments import words
 from recipes.engines.shell.command import join_path
 from recipes.engines.shell.inline.tokens import GROUP, NAME, SHELL, STRING, Token, split, tokenize
 from recipes.engines.shell.inline.values import UNKNOWN, Evaluator
+from recipes.engines.shell.interpreters import invocation_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,13 +21,30 @@ _ENDS_EXPRESSION = ("or", "and", "if", "unless", "for", "foreach", "do", "as")
 _WRITES = ("write_text", "write_bytes")
 _WRITES_TO_ARGUMENT = ("writeFileSync", "writeFile", "writeTextFile", "file_put_contents")
 _READS = ("read_text", "read_bytes", "readFileSync", "readFile", "file_get_contents")
+_RUNS = words("""
+    system popen execSync execFile execFileSync spawn spawnSync shell_exec passthru getoutput
+    check_call check_output Popen capture2 capture3
+""")
+_PROCESS_MODULES = ("subprocess", "sp", "child_process", "cp")
+#: They give the output to the code, unless they are told otherwise.
+_CAPTURES = words("` popen shell_exec getoutput check_output capture2 capture3")
+
+
+class Process:
+    """A shell line or an argv that code starts. If `captured`, its output goes to the code."""
+
+    def __init__(self, code: str | list[str], cwd: str, *, captured: bool) -> None:
+        self.code = code
+        self.cwd = cwd
+        self.captured = captured
 
 
 class CodeCall:
-    """Its values hold only until the next call is taken, as later code may set variables anew."""
+    """A call in inline code. `values` holds the variables and the directory of its moment."""
 
     def __init__(self, name: str, receiver: list[Token], group: Token, values: Evaluator) -> None:
-        self.name, self.receiver, self.group, self.values = name, receiver, group, values
+        self.name, self.receiver, self.group = name, receiver, group
+        self.values = values.snapshot()
         #: The names before it: `os` and `path` in `os.path.join()`, `fs` in `require('fs').rm()`.
         self.owners = [values.aliases.get(t.text, t.text) for t in receiver if t.kind == NAME]
         if self.owners[:1] in (["require"], ["__import__"]) and receiver[1:] and receiver[1].items:
@@ -78,6 +97,67 @@ class CodeCall:
         mode = "".join(modes[0])[:1]
         return mode if mode in ("w", "a") else "r", self.paths(of_receiver=is_method)
 
+    @property
+    def starts_process(self) -> bool:
+        """Whether the script lists this call as commands. A signal counts, as `kill`."""
+        if self.name == "kill":
+            return self.owners in (["os"], ["process"])
+        if self.name == "exec" and self.values.language == "python":
+            return False
+        if self.name in ("run", "call", "exec"):
+            return not self.owners or self.owners[-1] in _PROCESS_MODULES
+        return self.name == BACKTICKS or self.name in _RUNS
+
+    def processes(self) -> list[Process]:
+        """What it starts: several where a loop's variable is in the line."""
+        if not self.starts_process:
+            return []
+        folder = self.option("cwd") or self.option("chdir")
+        cwd = self.values.cwd
+        if folder:
+            cwd = join_path(cwd, "".join(self.values.value(folder)[:1]))
+        captured = self._captures_output()
+        return [Process(code, cwd, captured=captured) for code in self._command_lines()]
+
+    def _command_lines(self) -> list[str | list[str]]:
+        if self.name == "kill":
+            target, _, signal = "".join(item.text for item in self.group.items).partition(",")
+            return [["kill", "-0" if signal == "0" else "-TERM", target]]
+        arguments = self.arguments
+        argv = [text for argument in arguments for text in argument]
+        if not argv:
+            return []
+        is_list = self.group.items[0].is_group("[")
+        if len(arguments) == 1 and not is_list and all(" " in text for text in argv):
+            return list(argv)
+        return [argv[0]] if " " in argv[0] else [argv]
+
+    def _captures_output(self) -> bool:
+        if self.values.language == "javascript":
+            return not any("inherit" in item.pieces for item in self.option("stdio"))
+        if self.name in _CAPTURES or self.is_set("capture_output"):
+            return True
+        if self.name == "exec":
+            return self.values.language == "php"
+        return any(item.text in ("PIPE", "DEVNULL") for item in self.option("stdout"))
+
+
+def calls_of(command: Command) -> list[CodeCall]:
+    """The calls in `command.inline_code`, in order. The code is read once for each command."""
+    invocation = invocation_of(command) if command.inline_code else None
+    if invocation is None:
+        return []
+    cache = command.script.cache
+    key = ("code calls", command)
+    if key not in cache:
+        found = []
+        for call in calls(command.inline_code, invocation.language, command, invocation.args):
+            command.script.seconds_left()
+            found.append(call)
+        cache[key] = found
+    result: list[CodeCall] = cache[key]
+    return result
+
 
 def calls(code: str, language: str, command: Command, argv: list[str]) -> Iterator[CodeCall]:
     filters = any(word in code for word in ("if ", "if(", "filter", "select", "grep"))
@@ -109,7 +189,7 @@ def _walk(items: list[Token], values: Evaluator, statements: bool) -> Iterator[C
             if call.name == "chdir":
                 values.cwd = join_path(values.cwd, "".join(call.paths()[:1]))
             elif call.name in ("forEach", "each", "map"):
-                _bind_parameter(call, items[at + 1 : at + 4])
+                _bind_parameter(call, items[at + 1 : at + 4], values)
             yield call
 
 
@@ -142,7 +222,7 @@ def _bind(items: list[Token], at: int, values: Evaluator, statements: bool) -> N
         values.variables[name] = values.value(source)
         if len(source) == 2 and source[0].text == "require" and source[1].items:
             values.aliases[name] = "".join(source[1].items[0].pieces).removeprefix("node:")
-            del values.variables[name]
+            values.variables[name] = None
     elif name in ("in", "of") and at and items[at - 1].kind == NAME:
         if any(item.text in ("for", "const", "let", "var") for item in items[max(at - 2, 0) : at]):
             values.variables[items[at - 1].text] = values.value(_expression(items, at + 1, ":"))
@@ -162,10 +242,10 @@ def _bind(items: list[Token], at: int, values: Evaluator, statements: bool) -> N
             values.variables[target[1].text] = values.value(subject)
 
 
-def _bind_parameter(call: CodeCall, following: list[Token]) -> None:
+def _bind_parameter(call: CodeCall, following: list[Token], values: Evaluator) -> None:
     """`paths.forEach(p => ...)` and `paths.each { |p| ... }`."""
     while following and following[0].kind == GROUP:
         following = following[0].items
     names = [item.text for item in following[:3] if item.kind == NAME and item.text != "do"]
     if names:
-        call.values.variables[names[0]] = call.values.value(call.receiver)
+        values.variables[names[0]] = values.value(call.receiver)

@@ -6,6 +6,7 @@ told is a placeholder, as in the shell engine.
 
 from __future__ import annotations
 
+import bisect
 import os
 
 from recipes.engines.shell.arguments import words
@@ -31,14 +32,47 @@ _GLOBS = ("glob", "iglob", "globSync", "rglob", "iterdir")
 _PREFIX_WORDS = ("await", "new")
 
 
+class Variables:
+    """Every value that each variable has had, so that a snapshot copies nothing."""
+
+    def __init__(self) -> None:
+        #: name -> (when it was set, its value or None), oldest first
+        self._history: dict[str, list[tuple[int, list[str] | None]]] = {}
+        self._now = 0
+
+    def get(self, name: str) -> list[str] | None:
+        history = self._history.get(name, [])
+        later = bisect.bisect_left(history, (self._now + 1,))
+        return history[later - 1][1] if later else None
+
+    def __setitem__(self, name: str, value: list[str] | None) -> None:
+        self._now += 1
+        self._history.setdefault(name, []).append((self._now, value))
+
+    def snapshot(self) -> Variables:
+        """A view for reading, which later assignments do not change."""
+        view = Variables()
+        view._history = self._history
+        view._now = self._now
+        return view
+
+
 class Evaluator:
     def __init__(self, command: Command, language: str, argv: list[str], filters: bool) -> None:
         """`filters`: the code has conditions, so a loop may not act on all that it lists."""
         self.command, self.language, self.argv, self.filters = command, language, argv, filters
-        self.variables: dict[str, list[str]] = {}
+        self.variables = Variables()
         #: What `import a as b` has renamed.
         self.aliases: dict[str, str] = {}
         self.cwd = command.cwd
+
+    def snapshot(self) -> Evaluator:
+        """An evaluator that keeps the variables and the directory of this moment."""
+        frozen = Evaluator(self.command, self.language, self.argv, self.filters)
+        frozen.variables = self.variables.snapshot()
+        frozen.aliases = self.aliases
+        frozen.cwd = self.cwd
+        return frozen
 
     def value(self, items: list[Token]) -> list[str]:
         if self.language == "perl" and items[2:] and items[0].text + items[-1].text == "<>":
@@ -110,8 +144,8 @@ class Evaluator:
     ) -> list[str] | None:
         """The value after `.name(arguments)`. None while the chain only names modules."""
         subject = arguments[0] if arguments else value
-        if not previous and value is None and name in self.variables:
-            return self.variables[name]
+        if not previous and value is None and (known := self.variables.get(name)) is not None:
+            return known
         if name == "getenv" or (previous in _ENVIRONMENTS and name in ("get", "fetch")):
             return self._variable("".join(subject or []))
         if previous in _ENVIRONMENTS:
