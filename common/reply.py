@@ -77,8 +77,16 @@ def deny(reason: str, *, rule: str = "", interrupt: bool = False) -> Reply:
 
 
 def ask(reason: str, *, rule: str = "") -> Reply:
-    """Have the person decide. A headless session refuses the call, with the reason."""
+    """Have the person decide. A headless session refuses the call, with the reason.
+
+    From a guard it becomes a deny where nobody can be asked: see `common.runtime.asking`.
+    """
     return _decide("ask", reason, rule)
+
+
+def unchecked(cause: str) -> Reply:
+    """Ask about a call that a guard could not judge. `cause` is a sentence, with its full stop."""
+    return ask(f"Hookbook could not check this call: {cause}", rule="unchecked")
 
 
 def defer() -> Reply:

@@ -9,10 +9,9 @@ import time
 from common import events, reply, state
 from common.config import Config
 from common.context import Context, launch_dir
-from common.option import Option
 from common.recipe import wants_tool
 from common.reply import Reply
-from common.runtime import log, packages, wire
+from common.runtime import asking, log, packages, wire
 from common.text import one_line
 
 TYPE_CHECKING = False
@@ -72,6 +71,8 @@ class Run:
             for event_name, tools, handler in recipe.handlers:
                 if event_name == self.event.hook_event_name and wants_tool(tools, self.event):
                     given = Reply() + handler(self.event, context)
+                    if guarding:
+                        given = asking.deny_if_nobody_answers(given, event_name, self.config)
                     wire.check(self.event, given)
                     answer += given
         except _Terminated:
@@ -151,16 +152,12 @@ class Run:
             return self.event.hook_event_name in ("SessionStart", "Stop")
 
 
-def can_ask(event_name: str, config: Config) -> bool:
-    """Else a guard denies: nobody is there, or it is a skill's inline command, which cannot ask."""
-    unattended, _ = config.lookup("block-dangerous-commands", "unattended", Option(False, ""))
-    return event_name == "PreToolUse" and not unattended
+can_ask = asking.can_ask
 
 
 def unjudged(event_name: str, cause: str, config: Config) -> Reply:
     """A guard's answer to a call that it could not judge."""
-    decide = reply.ask if can_ask(event_name, config) else reply.deny
-    return decide(f"Hookbook could not check this call: {cause}", rule="unchecked")
+    return asking.deny_if_nobody_answers(reply.unchecked(cause), event_name, config)
 
 
 def read_event(expected: str, guarded: Callable[[], bool]) -> Event:
