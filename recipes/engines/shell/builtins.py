@@ -13,10 +13,13 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from recipes.engines.shell.command import Command
-    from recipes.engines.shell.shell_state import State
+    from recipes.engines.shell.shell_state import ShellState
 
+#: Their arguments are assignments, which are neither split nor globbed.
 DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
-SILENT = ("", "cd", "export", "local", "set", "unset", "true", "false", ":", "[", "test", "mkdir")
+#: Stands for the random part of a name that mktemp chooses.
+TEMPORARY_MARK = "XXXXXX"
+_KNOWN_STATUS = {"true": True, ":": True, "mktemp": True, "echo": True, "false": False}
 _MAKE_NO_DIRECTORY = ("rm", "rmdir", "ls", "cd", "pushd", "echo", "cat", "test", "[", "find", "du")
 _FILE_TESTS: dict[str, Callable[[str], bool]] = {
     "-d": os.path.isdir,
@@ -24,125 +27,195 @@ _FILE_TESTS: dict[str, Callable[[str], bool]] = {
     "-e": os.path.exists,
     "-s": lambda path: os.path.exists(path) and os.path.getsize(path) > 0,
 }
-_LOOK_BACK = 200
+#: How many earlier commands, arguments of each, and pushed directories are looked at.
+_MAX_LOOK_BACK = 200
+_MAX_SHIFT_DIGITS = 9
 
 
-def run_builtin(command: Command, state: State) -> bool | None:
-    """Apply the command to the state. Gives its success, or None when that cannot be told."""
-    name, args = command.name, command.args
+def run_builtin(command: Command, state: ShellState) -> bool | None:
+    """Apply the command to the state. Returns its success, or None when that cannot be told."""
+    name = command.name
     if name in ("cd", "pushd", "popd"):
         return _change_directory(command, state)
-    if name in ("true", ":", "false", "mktemp", "echo"):
-        return name != "false"
-    if name in ("test", "["):
-        return _test(args[:-1] if name == "[" else args, command)
-    if name in ("exit", "return"):
-        state.stop()
-    elif name in ("read", "mapfile", "readarray"):
-        _read(command, state)
-    elif name == "set":
-        _set(args, state)
-    elif name == "shopt" and "dotglob" in args:
-        state.globs_hidden = "-s" in args
-    elif name == "shift" and state.positional:
-        count = int(args[0][:9]) if args and args[0].isdecimal() else 1
-        state.positional = state.positional[:1] + state.positional[1 + count :]
-    elif name == "unset":
-        for variable in Arguments(args).operands:
-            command.script.assigned.add(variable)
-            state.assign(variable, [""])
-    elif name == "printf" and args[:1] == ["-v"] and args[1:]:
-        command.script.assigned.add(args[1])
-        state.assign(args[1], [placeholder("TEXT:")])
-    return None
+    if name == "test":
+        return _test(command.args, command)
+    if name == "[":
+        return _test(command.args[:-1], command)
+    if name in _STATE_CHANGES:
+        _STATE_CHANGES[name](command, state)
+    return _KNOWN_STATUS.get(name)
 
 
-def _change_directory(command: Command, state: State) -> bool | None:
-    operands = Arguments(command.args).operands
-    if command.name == "popd":
-        if not state.directories:
-            return False
-        target, state.directories = state.directories[-1], state.directories[:-1]
-    elif operands == ["-"]:
-        target = state.variables.get("OLDPWD", [placeholder("OLDPWD")])[0]
-    elif operands:
-        target = join_path(state.cwd, operands[0])
+def _change_directory(command: Command, state: ShellState) -> bool:
+    if command.name != "popd":
+        target = _destination(command, state)
+    elif state.directories:
+        target = state.directories[-1]
+        state.directories = state.directories[:-1]
     else:
-        home = "~" if state.place else command.script.environment.get("HOME", placeholder("HOME"))
-        target = state.variables.get("HOME", [home])[0]
-    if operands and state.place and operands[0].startswith("~"):
-        target = operands[0].rstrip("/")
-    visible = state.place is None and is_known(target)
-    if visible and not _will_exist(target, command):
+        return False
+    can_look = state.place is None and is_known(target)
+    if can_look and not _will_exist(target, command):
         state.failed_cd = target
         return False
     if command.name == "pushd":
-        state.directories = [*state.directories[-_LOOK_BACK:], state.cwd]
+        state.directories = [*state.directories[-_MAX_LOOK_BACK:], state.cwd]
     state.variables["OLDPWD"] = [state.cwd]
-    state.cwd, state.failed_cd = target[:MAX_PATH], ""
+    state.cwd = target[:MAX_PATH]
+    state.failed_cd = ""
     return True
 
 
+def _destination(command: Command, state: ShellState) -> str:
+    """Where a `cd` or `pushd` leads."""
+    operands = Arguments(command.args).operands
+    if operands == ["-"]:
+        return _variable("OLDPWD", state, placeholder("OLDPWD"))
+    if not operands:
+        home = command.script.environment.get("HOME", placeholder("HOME"))
+        if state.place:
+            home = "~"
+        return _variable("HOME", state, home)
+    if state.place and operands[0].startswith("~"):
+        return operands[0].rstrip("/")
+    return join_path(state.cwd, operands[0])
+
+
+def _variable(name: str, state: ShellState, default: str) -> str:
+    values = state.variables.get(name) or [default]
+    return values[0]
+
+
 def _will_exist(directory: str, command: Command) -> bool:
-    """Earlier steps may remove it, or name it, as mkdir, git clone and project generators do."""
-    if "XXXXXX" in directory:
+    """Whether the directory is there when the command runs.
+
+    Earlier steps may remove it, or name it, as mkdir, git clone and project generators do.
+    """
+    if TEMPORARY_MARK in directory:
         return True
-    missing = directory
-    while not os.path.isdir(parent := os.path.dirname(missing)) and parent != missing:
-        missing = parent
-    name = os.path.basename(missing)
-    exists = os.path.isdir(directory)
-    for earlier in reversed(command.script.commands[-_LOOK_BACK:]):
-        args = earlier.args[:_LOOK_BACK]
+    name = os.path.basename(_topmost_missing(directory))
+    for earlier in reversed(command.script.commands[-_MAX_LOOK_BACK:]):
+        args = earlier.args[:_MAX_LOOK_BACK]
         if earlier.name in ("rm", "rmdir") and directory in map(earlier.path, args):
             return False
         # A build, which need not name the folder, is not counted on to make it again.
         if earlier.name not in _MAKE_NO_DIRECTORY and any(_names(name, arg) for arg in args):
             return True
-    return exists
+    return os.path.isdir(directory)
+
+
+def _topmost_missing(path: str) -> str:
+    """The path itself, or its highest ancestor that is missing."""
+    while True:
+        parent = os.path.dirname(path)
+        if parent == path or os.path.isdir(parent):
+            return path
+        path = parent
 
 
 def _names(folder: str, argument: str) -> bool:
-    """As `app/src`, `--dir=app`, `-Bapp`, `app.tar.gz` and `host:app.git` name `app`."""
+    """Whether an argument names a folder, as `app/src`, `--dir=app`, `-Bapp` or `h:app.git` do."""
     parts = argument.replace("=", "/").split("/")
-    parts += [argument[2:]] * argument.startswith("-")
+    if argument.startswith("-"):
+        parts.append(argument[2:])
     return folder in parts or parts[-1].rpartition(":")[2].startswith(folder + ".")
 
 
 def _test(args: list[str], command: Command) -> bool | None:
-    if args[:1] == ["!"] and len(args) == 3:
+    """The result of a `test` with one operator and one operand, where that can be told."""
+    if len(args) == 3 and args[0] == "!":
         result = _test(args[1:], command)
-        return None if result is None else not result
+        if result is None:
+            return None
+        return not result
     if len(args) != 2 or not is_known(args[1]):
         return None
-    if args[0] in ("-n", "-z"):
-        return bool(args[1]) == (args[0] == "-n")
-    if args[0] not in _FILE_TESTS or command.place is not None or not args[1]:
-        return None
-    # What is missing may be there by then, and what an earlier step names may have gone.
-    path = join_path(command.cwd, args[1])
-    removers = [c for c in command.script.commands[-_LOOK_BACK:] if c.name in ("rm", "mv")]
-    if any(path in map(remover.path, remover.args[:_LOOK_BACK]) for remover in removers):
-        return None
-    return _FILE_TESTS[args[0]](path) or None
+    operator, operand = args
+    if operator == "-n":
+        return operand != ""
+    if operator == "-z":
+        return operand == ""
+    if operator in _FILE_TESTS and operand and command.place is None:
+        return _test_file(operator, join_path(command.cwd, operand), command)
+    return None
 
 
-def _read(command: Command, state: State) -> None:
+def _test_file(operator: str, path: str, command: Command) -> bool | None:
+    """True or None: what is missing may be there by then, and what a step names may have gone."""
+    for earlier in command.script.commands[-_MAX_LOOK_BACK:]:
+        if earlier.name in ("rm", "mv") and path in map(
+            earlier.path, earlier.args[:_MAX_LOOK_BACK]
+        ):
+            return None
+    return _FILE_TESTS[operator](path) or None
+
+
+def _assign(name: str, value: str, command: Command, state: ShellState) -> None:
+    command.script.assigned.add(name)
+    state.assign(name, [value])
+
+
+def _exit(command: Command, state: ShellState) -> None:
+    state.stop()
+
+
+def _read(command: Command, state: ShellState) -> None:
     valued = "-d -n -N -p -t -u -i" if command.name == "read" else "-d -n -O -s -u -C -c"
     names = Arguments(command.args, valued).operands or ["REPLY"]
-    for name in names:
-        command.script.assigned.add(name)
+    if len(names) == 1:
         # One name takes whole lines, so it stands for whatever feeds the command.
-        whole = len(names) == 1
-        value = command.script.output_of([command]) if whole else placeholder("FIELD:")
-        state.assign(name, [value])
+        _assign(names[0], command.script.output_of([command]), command, state)
+        return
+    for name in names:
+        _assign(name, placeholder("FIELD:"), command, state)
 
 
-def _set(args: list[str], state: State) -> None:
+def _set(command: Command, state: ShellState) -> None:
+    args = command.args
     arguments = Arguments(args, "-o", permute=False)
     if arguments.has("-e") or "errexit" in arguments.values("-o"):
         state.exits_on_error = True
     if args and args[0].startswith("+"):
-        state.exits_on_error &= "e" not in args[0] and "errexit" not in args
+        if "e" in args[0] or "errexit" in args:
+            state.exits_on_error = False
     elif arguments.operands or arguments.separator is not None:
         state.positional = ["sh", *arguments.operands]
+
+
+def _shopt(command: Command, state: ShellState) -> None:
+    if "dotglob" in command.args:
+        state.globs_hidden = "-s" in command.args
+
+
+def _shift(command: Command, state: ShellState) -> None:
+    if not state.positional:
+        return
+    count = 1
+    if command.args and command.args[0].isdecimal():
+        count = int(command.args[0][:_MAX_SHIFT_DIGITS])
+    program, *parameters = state.positional
+    state.positional = [program, *parameters[count:]]
+
+
+def _unset(command: Command, state: ShellState) -> None:
+    for name in Arguments(command.args).operands:
+        _assign(name, "", command, state)
+
+
+def _printf(command: Command, state: ShellState) -> None:
+    if len(command.args) > 1 and command.args[0] == "-v":
+        _assign(command.args[1], placeholder("TEXT:"), command, state)
+
+
+_STATE_CHANGES: dict[str, Callable[[Command, ShellState], None]] = {
+    "exit": _exit,
+    "return": _exit,
+    "read": _read,
+    "mapfile": _read,
+    "readarray": _read,
+    "set": _set,
+    "shopt": _shopt,
+    "shift": _shift,
+    "unset": _unset,
+    "printf": _printf,
+}

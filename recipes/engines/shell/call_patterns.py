@@ -13,19 +13,22 @@ so it may be skipped, and `kubectl -n shop delete` matches `kubectl delete`.
 
 from __future__ import annotations
 
+from recipes.engines.shell.arguments import Arguments
 from recipes.engines.shell.unknown import shown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from recipes.engines.shell.command import Command
 
-_REHEARSALS = (
+_DRY_RUN_OPTIONS = (
     "--dry-run|--dryrun|-dry-run|--what-if|-whatif|--pretend|--simulate|--noop|--preview-only"
     "|--generate-cli-skeleton|-help|--help"
 )
 _SWITCHED_OFF = ("false", "none")
 _MAX_GAP = 4
 _MAX_CLUSTER = 5
+_MAX_SEARCHED_WORDS = 40
+_MAX_NAMED = 20
 
 
 def fits(pattern: str, word: str) -> bool:
@@ -46,73 +49,94 @@ def _fits_one(choice: str, word: str) -> bool:
     return word.startswith(first) and word[at:].endswith(last)
 
 
-def _is_option(argument: str) -> bool:
-    return argument[:1] == "-" and argument != "-" and " " not in argument.partition("=")[0]
-
-
 class Call:
-    """A command as words and options. What follows `--` is words."""
+    """A command as words and options, for matching patterns. What follows `--` is words."""
 
     def __init__(self, command: Command) -> None:
         self.command = command
         self.words: list[str] = []
         #: (name, what may be its value). `-af` is there as itself, as -a and as -f.
         self.options: list[tuple[str, str]] = []
+        #: For each word, whether it directly follows an option.
         self._may_be_value: list[bool] = []
-        args = command.args
-        end = args.index("--") if "--" in args else len(args)
+        arguments = Arguments(command.args, clusters=False)
+        options = dict(zip(arguments.option_positions, arguments.options))
+        separator = None
+        if arguments.separator is not None:
+            separator = arguments.separator + len(options)
         after_option = False
-        for at, argument in enumerate(args):
-            if at < end and _is_option(argument) and not (after_option and self._is_message(at)):
-                name, equals, value = argument.partition("=")
-                after_option = not equals
-                if not (equals and value in _SWITCHED_OFF):
-                    self._add_option(name, value if equals else "".join(args[at + 1 : at + 2]))
-            elif at != end:
+        for position, argument in enumerate(command.args):
+            if position in options and not self._is_prose(position, after_option=after_option):
+                self._add_option(position, *options[position])
+                after_option = "=" not in argument
+                continue
+            if position != separator:
                 self.words.append(argument)
-                self._may_be_value.append(after_option and at < end)
-                after_option = False
+                self._may_be_value.append(after_option)
+            after_option = False
 
-    def _is_message(self, at: int) -> bool:
-        """A commit message is data, even when it looks like an option."""
-        return self.command.name == "git" and fits("-m|-am|--message", self.command.args[at - 1])
+    def _is_prose(self, position: int, *, after_option: bool) -> bool:
+        """Whether an argument that starts like an option is a sentence or a commit message."""
+        args = self.command.args
+        if " " in args[position].partition("=")[0]:
+            return True
+        is_git = self.command.name == "git"
+        return is_git and after_option and args[position - 1] in ("-m", "-am", "--message")
 
-    def _add_option(self, name: str, value: str) -> None:
+    def _add_option(self, position: int, name: str, value: str) -> None:
+        args = self.command.args
+        if value in _SWITCHED_OFF:
+            return
+        if "=" not in args[position] and position + 1 < len(args):
+            value = args[position + 1]
         self.options.append((name, value))
-        if 1 < len(name[1:]) <= _MAX_CLUSTER and name[1:].isalpha():
-            self.options += [("-" + letter, value) for letter in name[1:]]
+        letters = name[1:]
+        if 1 < len(letters) <= _MAX_CLUSTER and letters.isalpha():
+            self.options += [("-" + letter, value) for letter in letters]
 
     def has(self, pattern: str) -> bool:
-        """`-f|--force`, or `--env=prod*`."""
-        choices = [choice.partition("=") for choice in pattern.split("|")]
-        return any(
-            _fits_one(wanted, name) and (not equals or _fits_one(wanted_value, value))
-            for wanted, equals, wanted_value in choices
-            for name, value in self.options
-        )
+        """Whether an option fits a pattern such as `-f|--force` or `--env=prod*`."""
+        for choice in pattern.split("|"):
+            wanted_name, equals, wanted_value = choice.partition("=")
+            for name, value in self.options:
+                if _fits_one(wanted_name, name) and (not equals or _fits_one(wanted_value, value)):
+                    return True
+        return False
 
     def values(self, pattern: str) -> list[str]:
+        """What may be the value of each option that fits the pattern."""
         return [value for name, value in self.options if fits(pattern, name)]
 
     def positions(self, pattern: str) -> list[int] | None:
         """Which words match a pattern that has no program in it; None if it does not match."""
-        tokens = pattern.split()
-        for token in tokens:
-            if token[0] in "-!" and self.has(token.lstrip("!")) == (token[0] == "!"):
-                return None
-        return self._match([token for token in tokens if token[0] not in "-!"], 0)
+        wanted_words = []
+        for token in pattern.split():
+            if token.startswith("!"):
+                if self.has(token.lstrip("!")):
+                    return None
+            elif token.startswith("-"):
+                if not self.has(token):
+                    return None
+            else:
+                wanted_words.append(token)
+        return self._match(wanted_words, 0)
 
     def after(self, pattern: str) -> list[str] | None:
-        """The words that follow those."""
+        """The words after those that match the pattern; None if it does not match."""
         positions = self.positions(pattern)
-        return None if positions is None else self.words[max(positions, default=-1) + 1 :]
+        if positions is None:
+            return None
+        return self.words[max(positions, default=-1) + 1 :]
 
     def _match(self, tokens: list[str], start: int) -> list[int] | None:
         if tokens in ([], ["..."]):
             return []
-        gap = _MAX_GAP if tokens[0] == "..." else 0
-        wanted, *rest = tokens[1:] if gap else tokens
-        for at in range(start, min(len(self.words), start + 40)):
+        gap = 0
+        if tokens[0] == "...":
+            gap = _MAX_GAP
+            tokens = tokens[1:]
+        wanted, *rest = tokens
+        for at in range(start, min(len(self.words), start + _MAX_SEARCHED_WORDS)):
             if fits(wanted, self.words[at]) and (later := self._match(rest, at + 1)) is not None:
                 return [at, *later]
             if not self._may_be_value[at]:
@@ -122,7 +146,8 @@ class Call:
         return None
 
     def does(self, pattern: str) -> bool:
-        return self.after(pattern) is not None
+        """Whether it matches a pattern that has no program in it."""
+        return self.positions(pattern) is not None
 
     def find(self, table: str) -> list[str] | None:
         """The words after the first line of the table that matches, else None."""
@@ -136,18 +161,31 @@ class Call:
         return None
 
     def is_rehearsal(self) -> bool:
-        """A dry run, or a request for help. `-h` with a value is a host."""
+        """Whether it is a dry run, or a request for help."""
         args = self.command.args
-        asks_for_help = "help" in args[:1] + args[-1:]
-        asks_for_help |= args[-1:] == ["-h"] and self.command.name != "shutdown"  # there, halt
-        return asks_for_help or self.has(_REHEARSALS)
+        if not args:
+            return False
+        if "help" in (args[0], args[-1]):
+            return True
+        # `-h` with a value is a host, and to shutdown it means halt.
+        if args[-1] == "-h" and self.command.name != "shutdown":
+            return True
+        return self.has(_DRY_RUN_OPTIONS)
 
     def first(self, words: list[str]) -> list[str]:
-        """Those of the last words that may be the first one that is no option's value."""
-        flags = self._may_be_value[len(self.words) - len(words) :]
-        return words[: [*flags, False].index(False) + 1]
+        """Of these last words of the call, those that may be the first operand."""
+        candidates = []
+        for word, may_be_value in self._with_flags(words):
+            candidates.append(word)
+            if not may_be_value:
+                break
+        return candidates
 
     def named(self, words: list[str]) -> str:
-        """For "at stake": those of the last words that are surely no option's value."""
-        flags = self._may_be_value[len(self.words) - len(words) :]
-        return ", ".join(shown(word) for word, flag in zip(words[:20], flags) if not flag)
+        """Of these last words of the call, those that are surely operands, listed for a person."""
+        flagged = self._with_flags(words)[:_MAX_NAMED]
+        return ", ".join(shown(word) for word, may_be_value in flagged if not may_be_value)
+
+    def _with_flags(self, last_words: list[str]) -> list[tuple[str, bool]]:
+        start = len(self.words) - len(last_words)
+        return list(zip(last_words, self._may_be_value[start:]))

@@ -6,7 +6,8 @@ import os
 import time
 
 from common.paths import is_within
-from recipes.engines.shell.syntax import MAX_SECONDS, LimitError
+from recipes.engines.shell.arguments import words
+from recipes.engines.shell.syntax import MAX_LENGTH, MAX_SECONDS, LimitError
 from recipes.engines.shell.unknown import OPEN, labels, placeholder, shown
 
 TYPE_CHECKING = False
@@ -14,18 +15,10 @@ if TYPE_CHECKING:
     from typing import Any
 
 MAX_PATH = 4096
-_GNU_ON_MACOS = (
-    "grm",
-    "gcp",
-    "gmv",
-    "gdd",
-    "gfind",
-    "gxargs",
-    "gsed",
-    "gtar",
-    "gshred",
-    "gtimeout",
-)
+#: The budget for reading one text. A unit of work is about one character handled.
+MAX_WORK = 16 * MAX_LENGTH
+_MAX_NAME_IN_LABEL = 40
+_GNU_ON_MACOS = words("grm gcp gmv gdd gfind gxargs gsed gtar gshred gtimeout")
 
 
 class Arg(str):
@@ -37,32 +30,47 @@ class Arg(str):
 
 def span_of(argument: str) -> tuple[int, int] | None:
     """Where the argument's word stands in the original text; None inside nested text."""
-    return argument.span if isinstance(argument, Arg) else None
+    if isinstance(argument, Arg):
+        return argument.span
+    return None
 
 
 def pattern_of(argument: str) -> str:
     """The glob that gave this argument (or that matched nothing), else the empty string."""
-    return argument.pattern if isinstance(argument, Arg) else ""
+    if isinstance(argument, Arg):
+        return argument.pattern
+    return ""
 
 
 def program_name(word: str) -> str:
+    """The name by which the tables know a program: `rm` for `/bin/rm`, `rm.exe` and `grm`."""
     name = word.rpartition("/")[2].removesuffix(".exe").removesuffix(".cmd")
-    return name[1:] if name in _GNU_ON_MACOS else name
+    if name in _GNU_ON_MACOS:
+        return name.removeprefix("g")
+    return name
 
 
 def join_path(directory: str, path: str) -> str:
     """A normalised path with forward slashes. One that starts unknown may be absolute."""
     path = path[:MAX_PATH].replace("\0", "")  # no file has such a name, and resolving it is slow
     if os.name == "nt":
-        path = path.replace("\\", "/")
-        if path[:1] == "/" and path[1:2].isalpha() and path[2:3] in ("", "/"):
-            path = f"{path[1].upper()}:/{path[3:]}"
+        path = _windows_path(path)
     if not path.startswith(("/", OPEN)) and not os.path.isabs(path):
         path = f"{directory}/{path}"
     if path.startswith((OPEN, "~")) and "/.." in path:
         return path  # normalising would cancel the unknown start
     path = os.path.normpath(path).replace(os.sep, "/")
-    return path[1:] if path.startswith("//") and os.name != "nt" else path
+    if path.startswith("//") and os.name != "nt":
+        return path[1:]
+    return path
+
+
+def _windows_path(path: str) -> str:
+    """Use forward slashes, and turn Git Bash's `/c/work` into `C:/work`."""
+    path = path.replace("\\", "/")
+    if path[:1] == "/" and path[1:2].isalpha() and path[2:3] in ("", "/"):
+        return f"{path[1].upper()}:/{path[3:]}"
+    return path
 
 
 class Place:
@@ -106,11 +114,12 @@ class Branch:
     If it does, the commands that `failed` indexes have failed, and the test `passed` has passed.
     """
 
-    passed: Command | None = None
-
-    def __init__(self, parent: Branch | None, failed: range = range(0)) -> None:
+    def __init__(
+        self, parent: Branch | None, failed: range = range(0), passed: Command | None = None
+    ) -> None:
         self.parent = parent
         self.failed = failed
+        self.passed = passed
         #: A test whose result is known now keeps it from running.
         self.ruled_out: bool = bool(parent and parent.ruled_out)
 
@@ -122,15 +131,18 @@ class Command:
     hold placeholders (see `unknown`).
     """
 
+    #: Its position in `script.commands`.
     index = 0
+    #: How many substitutions, functions and wrappers it is inside.
     depth = 0
     #: Where it stands in the original text. None inside `sh -c`, backticks and the like.
     span: tuple[int, int] | None = None
     #: None on this machine.
     place: Place | None = None
-    #: The wrapper that runs it, such as sudo, xargs or ssh.
+    #: What starts it: a wrapper such as sudo, xargs or ssh, or an interpreter.
     via: Command | None = None
-    #: It runs other commands, which follow it in the script.
+    #: It runs other commands, which follow it in the script and print in its place.
+    #: An interpreter that starts commands is no such wrapper, as its code acts too.
     wraps = False
     #: It is `via` in other words: `manage.py test` for `python manage.py test`, or a git alias.
     restates_via = False
@@ -139,7 +151,7 @@ class Command:
     #: Why what it runs could not be looked up, such as a git that failed when asked for an alias.
     lookup_error: Exception | None = None
     stdin: Input | None = None
-    #: Its standard output goes into a pipe or a substitution.
+    #: Its standard output goes into a pipe or a substitution, or to the code that starts it.
     captured = False
     background = False
     #: A function that is called from inside itself.
@@ -157,10 +169,14 @@ class Command:
         self.redirects: list[Redirect] = []
 
     def __str__(self) -> str:
-        words = [shown(word) for word in self.argv]
-        words = [word if len(word.split()) == 1 else repr(word) for word in words]
-        files = [f"{r.descriptor}{r.operator} {shown(r.target)}" for r in self.redirects]
-        return " ".join(words + files)
+        pieces = []
+        for word in map(shown, self.argv):
+            if len(word.split()) != 1:
+                word = repr(word)
+            pieces.append(word)
+        for redirect in self.redirects:
+            pieces.append(f"{redirect.descriptor}{redirect.operator} {shown(redirect.target)}")
+        return " ".join(pieces)
 
     def path(self, argument: str) -> str | None:
         """The absolute local path that an argument names; None if it is on another machine."""
@@ -173,10 +189,22 @@ class Command:
                 return local and join_path(local, "./" + path[len(inside) :])
         return None
 
+    def written_text(self, argument: str) -> str | None:
+        """What the script has so far written to the file that an argument names, if known."""
+        return self.script.files.get(self.path(argument) or "")
+
+    def stand_in(self, argv: list[str]) -> Command:
+        """A command in the same place that is not in the script, for a placeholder to refer to."""
+        other = Command(self.script, argv, self.cwd)
+        other.place = self.place
+        return other
+
     def sources(self, text: str) -> list[Command]:
         """The commands whose output is in `text`, by `$(...)`, `<(...)`, xargs, read or `{}`."""
-        origins = self.script.origins
-        return [command for label in labels(text) for command in origins.get(label, [])]
+        found = []
+        for label in labels(text):
+            found += self.script.origins.get(label, [])
+        return found
 
     def upstream(self) -> list[Command]:
         """Every command whose output reaches this one's standard input, nearest first."""
@@ -192,7 +220,9 @@ class Command:
 
     def wrappers(self) -> list[Command]:
         """The wrappers around this command, innermost first."""
-        return [self.via, *self.via.wrappers()] if self.via else []
+        if self.via is None:
+            return []
+        return [self.via, *self.via.wrappers()]
 
     def follows(self, earlier: Command) -> bool:
         """Whether `earlier` has surely run, and not been seen to fail, when this one runs."""
@@ -218,6 +248,7 @@ class Script:
         self.expanded: set[str] = set()
         #: The text that it writes to local files, by absolute path, where that is known.
         self.files: dict[str, str] = {}
+        #: The label of a placeholder -> the commands whose output it stands for.
         self.origins: dict[str, list[Command]] = {}
         self.work = 0
         #: Answers that are costly to find, by (topic, subject).
@@ -230,9 +261,21 @@ class Script:
             raise LimitError("it takes too long to read")
         return left
 
+    def charge(self, work: int) -> None:
+        """Count work against the limits, and raise LimitError once past them.
+
+        Short text can ask for endless work, as in `a=$a$a` forty times.
+        """
+        self.work += work
+        if self.work > MAX_WORK:
+            raise LimitError("it expands to too much")
+        self.seconds_left()
+
     def output_of(self, commands: list[Command]) -> str:
         """A placeholder for what these commands print."""
-        name = "".join(filter(str.isalnum, commands[-1].name[:40])) if commands else "input"
+        name = "input"
+        if commands:
+            name = "".join(filter(str.isalnum, commands[-1].name[:_MAX_NAME_IN_LABEL]))
         label = f"{name}:{len(self.origins)}"
         self.origins[label] = commands
         return placeholder(label)

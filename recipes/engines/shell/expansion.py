@@ -1,64 +1,76 @@
 """Turns words into arguments: parameters, substitutions, braces, `~`, splitting and globs.
 
-Plain words need nothing from `globs`, so it is imported only where it is used.
+Between the steps a word is masked text, which `globs` describes.
 """
 
 from __future__ import annotations
 
 import os
-import time
 
-from recipes.engines.shell.command import Arg
+from recipes.engines.shell.command import MAX_WORK, Arg
+from recipes.engines.shell.globs import (
+    expand_braces,
+    expand_glob,
+    is_pattern,
+    mask,
+    mask_braces,
+    matches,
+    unmask,
+)
 from recipes.engines.shell.syntax import (
-    MAX_LENGTH,
     Arithmetic,
     Array,
-    LimitError,
     Parameter,
-    Part,
     Substitution,
     Text,
     Word,
+    WordPart,
 )
 from recipes.engines.shell.unknown import is_known, placeholder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from recipes.engines.shell.command import Script
-    from recipes.engines.shell.shell_state import State
+    from collections.abc import Callable
 
-_PLAIN = frozenset("*?[({~").isdisjoint
+    from recipes.engines.shell.command import Script
+    from recipes.engines.shell.shell_state import ShellState
+
+_EXPANDING = frozenset("*?[({~")
 _INHERITED = ("HOME", "USER", "LOGNAME", "TMPDIR", "SHELL")
 # The client gives these to hooks but not to the shell.
 _HOOK_ONLY = ("CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_", "CLAUDE_ENV_FILE", "OLDPWD")
 _COMPUTED = ("RANDOM", "SECONDS", "UID", "EUID", "PPID", "BASHPID", "HOSTNAME", "EPOCHSECONDS")
+#: special parameter -> the label of its placeholder
 _SPECIAL = {"$": "PID:", "!": "JOB:", "?": "STATUS:", "#": "COUNT:", "-": "FLAGS:"}
-_MAX_WORK = 16 * MAX_LENGTH
-_MAX_TRIMMED = 512
+#: what follows `~` -> the variable that it stands for
+_TILDE_VARIABLES = {"": "HOME", "+": "PWD", "-": "OLDPWD"}
+_MAX_EDITED = 512
+_MAX_INDEX_DIGITS = 9
+# In the units of `Script.charge`.
+WORD_COST = 10
+_BRACE_COST_FACTOR = 8
+_GLOB_COST = 1000
+_HUGE_GLOB_COST = MAX_WORK // 8
+_COMPARISONS_PER_UNIT = 8
 
 
 class Expander:
-    script: Script
+    """Expands the words of one script. `substitute` walks a substitution and gives its value."""
 
-    def substitute(self, part: Substitution, state: State) -> str:
-        """Walk a substitution and give its value."""
-        raise NotImplementedError
+    def __init__(
+        self, script: Script, substitute: Callable[[Substitution, ShellState], str]
+    ) -> None:
+        self._script = script
+        self._substitute = substitute
 
-    def charge(self, work: int) -> None:
-        """Short text can ask for endless work, as in `a=$a$a` forty times."""
-        self.script.work += work
-        if self.script.work > _MAX_WORK:
-            raise LimitError("it expands to too much")
-        if time.monotonic() > self.script.deadline:
-            raise LimitError("it takes too long to read")
-
-    def arguments(self, words: list[Word], state: State) -> list[str]:
+    def arguments(self, words: list[Word], state: ShellState) -> list[str]:
+        """The arguments that these words become."""
         result: list[str] = []
         for word in words:
-            first = word.parts[0] if len(word.parts) == 1 else None
-            if isinstance(first, Text) and (first.quoted or _PLAIN(first.value)):
-                self.charge(10)
-                fields = [Arg(first.value)]
+            part = word.parts[0] if len(word.parts) == 1 else None
+            if isinstance(part, Text) and (part.quoted or _EXPANDING.isdisjoint(part.value)):
+                self._script.charge(WORD_COST)
+                fields = [Arg(part.value)]
             else:
                 fields = self._fields(self._masked(word.parts, state), state)
             if not state.nested:
@@ -67,87 +79,11 @@ class Expander:
             result += fields
         return result
 
-    def string(self, parts: list[Part], state: State) -> str:
+    def string(self, parts: list[WordPart], state: ShellState) -> str:
         """One value, neither split nor globbed, as in an assignment."""
-        from recipes.engines.shell.globs import unmask
-
         return unmask(self._tilde(self._masked(parts, state), state))
 
-    def _fields(self, masked: str, state: State) -> list[Arg]:
-        from recipes.engines.shell.globs import expand_braces, is_pattern, unmask
-
-        fields = []
-        words = expand_braces(masked)
-        for word in words or [masked.partition("{")[0] + placeholder("MANY:")]:
-            self.charge((len(masked) + 10) * (8 if "{" in masked else 1))
-            for field in self._tilde(word, state).replace("\n", " ").replace("\t", " ").split(" "):
-                if is_pattern(field):
-                    fields += self._glob(field, state)
-                elif field:
-                    fields.append(Arg(unmask(field)))
-        return fields
-
-    def _glob(self, pattern: str, state: State) -> list[Arg]:
-        from recipes.engines.shell.globs import expand_glob, unmask
-
-        paths: list[str] | None = []
-        if state.place is None and is_known(pattern) and (pattern[0] == "/" or is_known(state.cwd)):
-            paths = expand_glob(pattern, state.cwd, state.globs_hidden)
-        if paths is None:
-            self.charge(_MAX_WORK // 8)
-            paths = [unmask(pattern.partition("*")[0]) + placeholder("MANY:")]
-        self.charge(1000 + 10 * len(paths))
-        spelled = unmask(pattern)
-        fields = [Arg(path) for path in paths or [spelled]]
-        for field in fields:
-            field.pattern = spelled
-        return fields
-
-    def _tilde(self, word: str, state: State) -> str:
-        from recipes.engines.shell.globs import mask
-
-        name, equals, value = word.partition("=")
-        if value.startswith("~") and name.isidentifier():
-            return name + equals + self._tilde(value, state)
-        if not word.startswith("~"):
-            return word
-        user, slash, rest = word[1:].partition("/")
-        variable = {"": "HOME", "+": "PWD", "-": "OLDPWD"}.get(user)
-        if variable:
-            home = (self.lookup(variable, state) or [placeholder(variable)])[0]
-        elif user == self.script.environment.get("USER") and state.place is None:
-            return self._tilde("~" + slash + rest, state)
-        elif user.isidentifier() and state.place is None:
-            home = os.path.expanduser("~" + user)
-        else:
-            return word
-        return mask(home) + slash + rest
-
-    def _masked(self, parts: list[Part], state: State) -> str:
-        from recipes.engines.shell.globs import mask, mask_braces
-
-        pieces = []
-        for part in parts:
-            if isinstance(part, Text):
-                pieces.append(mask(part.value) if part.quoted else part.value)
-                continue
-            values = self._values(part, state)
-            self.charge(sum(map(len, values)) + 10 * len(values))
-            pieces.append(" ".join(map(mask if part.quoted else mask_braces, values)))
-        return "".join(pieces)
-
-    def _values(self, part: Part, state: State) -> list[str]:
-        if isinstance(part, Parameter):
-            return self._parameter(part, state)
-        if isinstance(part, Substitution):
-            return [self.substitute(part, state)]
-        if isinstance(part, Array):
-            return self.arguments(part.words, state)
-        assert isinstance(part, Arithmetic)
-        self._masked(part.parts, state)
-        return [placeholder("NUMBER:")]
-
-    def lookup(self, name: str, state: State) -> list[str] | None:
+    def lookup(self, name: str, state: ShellState) -> list[str] | None:
         """A variable's elements. None when nothing visible has set it."""
         if name in state.variables:
             return state.variables[name]
@@ -156,72 +92,212 @@ class Expander:
         if name in _SPECIAL or name in _COMPUTED:
             return [placeholder(_SPECIAL.get(name, name + ":"))]
         if name in ("@", "*") or name.isdigit():
-            if state.positional is None:
-                return None
-            return state.positional[int(name[:9]) :][:1] if name.isdigit() else state.positional[1:]
-        if state.place is not None:
-            return ["~"] if name == "HOME" else None
-        value = self.script.environment.get(name, "/bin/sh" if name == "SHELL" else "")
+            return _positional(name, state)
+        if state.place is None:
+            return self._inherited(name)
+        if name == "HOME":
+            return ["~"]
+        return None
+
+    def _inherited(self, name: str) -> list[str] | None:
+        """A variable of the hook's environment. Only paths count, so no secret is ever shown."""
+        default = "/bin/sh" if name == "SHELL" else ""
+        value = self._script.environment.get(name, default)
         if not value or name.startswith(_HOOK_ONLY):
             return None
-        # Only paths are taken from the hook's environment, so no secret can reach a message.
         if name in _INHERITED or (os.path.isabs(value) and os.path.exists(value)):
             return [value.replace(os.sep, "/")]
         return None
 
-    def _parameter(self, part: Parameter, state: State) -> list[str]:
-        from recipes.engines.shell.globs import unmask
+    def _fields(self, masked: str, state: ShellState) -> list[Arg]:
+        """Expand braces and `~`, split at blanks, and expand globs."""
+        cost = len(masked) + WORD_COST
+        if "{" in masked:
+            cost *= _BRACE_COST_FACTOR
+        words = expand_braces(masked) or [masked.partition("{")[0] + placeholder("MANY:")]
+        fields = []
+        for word in words:
+            self._script.charge(cost)
+            for field in self._tilde(word, state).replace("\n", " ").replace("\t", " ").split(" "):
+                if is_pattern(field):
+                    fields += self._glob(field, state)
+                elif field:
+                    fields.append(Arg(unmask(field)))
+        return fields
 
-        self.script.expanded.add(part.name)
-        name = part.name if part.name.isalnum() or "_" in part.name else "ARGUMENTS"
-        values = self.lookup(part.name, state)
-        index = self.string(part.index, state) if part.index else "0"
-        if values is not None and part.name != "@" and index != "@":
-            if "*" in (part.name, index):
-                values = [" ".join(values)]
-            elif index.isdecimal():
-                values = values[int(index[:9]) :][:1] or [""]
-            else:
-                values = [placeholder(name + ":")]
-        operator = part.operator
-        if not operator:
-            return [placeholder(name)] if values is None else values
-        masked = self._masked(part.argument, state)
-        argument = self._tilde(masked, state)  # still masked: its own quotes hold
-        missing = values is None or (operator[0] == ":" and not any(values))
-        kind = operator.lstrip(":")
-        if kind == "+":
-            return [""] if missing else [argument]
-        if kind == "?" and missing:
-            return [placeholder(name + ":required")]
-        if kind in ("-", "=") and missing:
-            if kind == "=":
-                self.script.assigned.add(part.name)
-                state.assign(part.name, [unmask(argument)])
-            return [argument]
+    def _glob(self, pattern: str, state: ShellState) -> list[Arg]:
+        """The matching paths, or the pattern itself if there are none or we cannot look."""
+        paths: list[str] | None = []
+        knows_start = pattern.startswith("/") or is_known(state.cwd)
+        if state.place is None and is_known(pattern) and knows_start:
+            paths = expand_glob(pattern, state.cwd, hidden=state.globs_hidden)
+        if paths is None:
+            self._script.charge(_HUGE_GLOB_COST)
+            paths = [unmask(pattern.partition("*")[0]) + placeholder("MANY:")]
+        self._script.charge(_GLOB_COST + WORD_COST * len(paths))
+        spelled = unmask(pattern)
+        fields = [Arg(path) for path in paths or [spelled]]
+        for field in fields:
+            field.pattern = spelled
+        return fields
+
+    def _tilde(self, word: str, state: ShellState) -> str:
+        """Expand a `~` that starts the word, or the value in `name=~/x`."""
+        name, equals, value = word.partition("=")
+        if value.startswith("~") and name.isidentifier():
+            return name + equals + self._tilde(value, state)
+        if not word.startswith("~"):
+            return word
+        user, slash, rest = word[1:].partition("/")
+        home = self._home_of(user, state)
+        if home is None:
+            return word
+        return mask(home) + slash + rest
+
+    def _home_of(self, user: str, state: ShellState) -> str | None:
+        if variable := _TILDE_VARIABLES.get(user):
+            values = self.lookup(variable, state) or [placeholder(variable)]
+            return values[0]
+        if state.place is not None:
+            return None
+        if user == self._script.environment.get("USER"):
+            return self._home_of("", state)
+        if user.isidentifier():
+            return os.path.expanduser("~" + user)
+        return None
+
+    def _masked(self, parts: list[WordPart], state: ShellState) -> str:
+        """The parts as one masked text, with parameters and substitutions filled in."""
+        pieces = []
+        for part in parts:
+            if isinstance(part, Text):
+                pieces.append(mask(part.value) if part.quoted else part.value)
+                continue
+            values = self._values(part, state)
+            self._script.charge(sum(map(len, values)) + WORD_COST * len(values))
+            protect = mask if part.quoted else mask_braces
+            pieces.append(" ".join(map(protect, values)))
+        return "".join(pieces)
+
+    def _values(self, part: WordPart, state: ShellState) -> list[str]:
+        if isinstance(part, Parameter):
+            return self._parameter(part, state)
+        if isinstance(part, Substitution):
+            return [self._substitute(part, state)]
+        if isinstance(part, Array):
+            return self.arguments(part.words, state)
+        assert isinstance(part, Arithmetic)
+        self._masked(part.parts, state)  # for the commands in it
+        return [placeholder("NUMBER:")]
+
+    def _parameter(self, part: Parameter, state: ShellState) -> list[str]:
+        self._script.expanded.add(part.name)
+        values = self._elements(part, state)
+        if part.operator:
+            masked = self._masked(part.argument, state)
+            fallback = self._fallback(part, values, masked, state)
+            if fallback is not None:
+                return [fallback]
+            if values is not None and part.operator.lstrip(":") not in ("-", "=", "?"):
+                return self._edit_all(part, values, masked)
         if values is None:
-            return [placeholder(name)]
-        if kind in ("-", "=", "?"):
+            return [placeholder(_label(part))]
+        return values
+
+    def _elements(self, part: Parameter, state: ShellState) -> list[str] | None:
+        """The elements that the name and its index select. None if the variable is not set."""
+        values = self.lookup(part.name, state)
+        index = "0"
+        if part.index:
+            index = self.string(part.index, state)
+        if values is None or "@" in (part.name, index):
             return values
-        self.charge(sum(min(len(value), _MAX_TRIMMED) ** 2 for value in values) // 8)
-        edited = [_edited(value, operator, masked) for value in values]
-        return [placeholder(name + ":") if value is None else value for value in edited]
+        if "*" in (part.name, index):
+            return [" ".join(values)]
+        if index.isdecimal():
+            return _element(values, index) or [""]
+        return [placeholder(_label(part) + ":")]
+
+    def _fallback(
+        self, part: Parameter, values: list[str] | None, masked: str, state: ShellState
+    ) -> str | None:
+        """What `${x-y}`, `${x=y}`, `${x+y}` or `${x?}` gives in place of the value, if anything."""
+        argument = self._tilde(masked, state)  # still masked: its own quotes hold
+        is_missing = values is None or (part.operator.startswith(":") and not any(values))
+        kind = part.operator.lstrip(":")
+        if kind == "+":
+            return "" if is_missing else argument
+        if not is_missing:
+            return None
+        if kind == "?":
+            return placeholder(_label(part) + ":required")
+        if kind == "=":
+            self._script.assigned.add(part.name)
+            state.assign(part.name, [unmask(argument)])
+        if kind in ("-", "="):
+            return argument
+        return None
+
+    def _edit_all(self, part: Parameter, values: list[str], pattern: str) -> list[str]:
+        comparisons = sum(min(len(value), _MAX_EDITED) ** 2 for value in values)
+        self._script.charge(comparisons // _COMPARISONS_PER_UNIT)
+        result = []
+        for value in values:
+            edited = _edited(value, part.operator, pattern)
+            if edited is None:
+                edited = placeholder(_label(part) + ":")
+            result.append(edited)
+        return result
+
+
+def _label(part: Parameter) -> str:
+    """A name for the parameter that is fit for a placeholder, which `@` and `*` are not."""
+    if part.name.isalnum() or "_" in part.name:
+        return part.name
+    return "ARGUMENTS"
+
+
+def _positional(name: str, state: ShellState) -> list[str] | None:
+    if state.positional is None:
+        return None
+    if name.isdigit():
+        return _element(state.positional, name)
+    return state.positional[1:]
+
+
+def _element(values: list[str], digits: str) -> list[str]:
+    """A list of the one element at this index; empty if there is none."""
+    index = int(digits[:_MAX_INDEX_DIGITS])
+    return values[index : index + 1]
 
 
 def _edited(value: str, operator: str, pattern: str) -> str | None:
-    """`${x%pattern}`, `${x#pattern}` and `${x/old/new}`. None when it cannot be told."""
-    from recipes.engines.shell.globs import is_pattern, matches, unmask
-
-    if operator == "other" or not is_known(value + pattern) or len(value + pattern) > _MAX_TRIMMED:
+    """Apply `${x%pattern}`, `${x#pattern}` or `${x/old/new}`. None when it cannot be told."""
+    if operator == "other" or not is_known(value + pattern) or len(value + pattern) > _MAX_EDITED:
         return None
-    if operator[0] == "/":
-        old, _, new = pattern.partition("/")
-        if is_pattern(old) or old[:1] in "#%":
-            return None
-        return value.replace(unmask(old), unmask(new), -1 if operator == "//" else 1)
-    cuts = range(len(value) + 1)
-    for cut in cuts if operator in ("#", "%%") else reversed(cuts):
-        head, tail = value[:cut], value[cut:]
-        if matches(pattern, head if operator[0] == "#" else tail):
-            return tail if operator[0] == "#" else head
+    if operator.startswith("/"):
+        return _replaced(value, operator, pattern)
+    return _trimmed(value, operator, pattern)
+
+
+def _replaced(value: str, operator: str, pattern: str) -> str | None:
+    old, _, new = pattern.partition("/")
+    if not old or is_pattern(old) or old.startswith(("#", "%")):
+        return None
+    if operator == "//":
+        return value.replace(unmask(old), unmask(new))
+    return value.replace(unmask(old), unmask(new), 1)
+
+
+def _trimmed(value: str, operator: str, pattern: str) -> str:
+    cuts = list(range(len(value) + 1))
+    if operator in ("##", "%"):  # the longest start, or the shortest end
+        cuts.reverse()
+    for cut in cuts:
+        head = value[:cut]
+        tail = value[cut:]
+        if operator.startswith("#") and matches(pattern, head):
+            return tail
+        if operator.startswith("%") and matches(pattern, tail):
+            return head
     return value

@@ -20,7 +20,8 @@ BUILTIN_SUBCOMMANDS = frozenset(words("""
     shortlog show show-ref sparse-checkout stash status submodule switch symbolic-ref tag
     update-index update-ref version worktree write-tree
 """))
-_GLOBAL = "-C -c --git-dir --work-tree --namespace --config-env"
+_GLOBAL_VALUED = "-C -c --git-dir --work-tree --namespace --config-env"
+#: subcommand -> its options that take a value
 _VALUED = {
     "checkout": "-b -B --orphan --conflict --pathspec-from-file",
     "switch": "-c -C --create --force-create --orphan --conflict",
@@ -32,43 +33,55 @@ _VALUED = {
     "branch": "-u --set-upstream-to --format --sort --points-at",
     "tag": "-m -F -u --message --file",
     "merge": "-m -s -X --strategy",
+    "rebase": "-x --exec",
     "update-ref": "-m",
     "worktree": "-b -B --reason",
 }
+#: Options that matter enough to be recognised when they are abbreviated.
 _DECISIVE = ("--hard", "--force", "--delete", "--mirror", "--dry-run", "--worktree", "--cached")
+_MIN_ABBREVIATION = len("--ha")
 
 
 def _spelled_out(option: str) -> str:
-    """Git takes any unambiguous start of a long option."""
-    return next((full for full in _DECISIVE if len(option) > 3 and full.startswith(option)), option)
+    """The full name of an option. Git takes any unambiguous start of a long one."""
+    if len(option) >= _MIN_ABBREVIATION:
+        for full in _DECISIVE:
+            if full.startswith(option):
+                return full
+    return option
 
 
 class GitCall:
+    """One git command. `args`, `arguments` and `operands` are what follows the subcommand."""
+
     def __init__(self, command: Command) -> None:
         self.command = command
-        before = Arguments(command.args, _GLOBAL, permute=False)
+        before = Arguments(command.args, _GLOBAL_VALUED, permute=False)
+        #: The options before the subcommand, as (name, value).
+        self.global_options = before.options
         self.subcommand = before.operands[0] if before.operands else ""
         self.args = before.operands[1:]
         self.arguments = Arguments(self.args, _VALUED.get(self.subcommand, ""))
-        self.arguments.options = [(_spelled_out(n), value) for n, value in self.arguments.options]
-        #: What `-c` sets.
-        self.config = {
-            key.lower(): v for key, _, v in (s.partition("=") for s in before.values("-c"))
-        }
+        self.arguments.options = [
+            (_spelled_out(name), value) for name, value in self.arguments.options
+        ]
         self.operands = self.arguments.operands
-        self.has = self.arguments.has
-        directory = command.cwd
-        for step in before.values("-C"):
-            directory = join_path(directory, step)
-        tree = before.value("--work-tree") or command.env.get("GIT_WORK_TREE")
-        if tree and not is_within(directory, join_path(directory, tree)):
-            directory = join_path(directory, tree)
+        #: What `-c` sets, by key in lower case.
+        self.config: dict[str, str] = {}
+        for setting in before.values("-c"):
+            key, _, value = setting.partition("=")
+            self.config[key.lower()] = value
         #: Where git works, as a path of the machine that it runs on.
-        self.cwd = directory
-        #: None when git runs on another machine.
-        self.directory = command.path(directory)
+        self.cwd = _working_directory(command, before)
+        #: The same as a local path. None when git runs on another machine.
+        self.directory = command.path(self.cwd)
+
+    def has(self, *names: str) -> bool:
+        """Whether the subcommand is given any of these options."""
+        return self.arguments.has(*names)
 
     def may_be_alias(self) -> bool:
+        """Whether the subcommand is none that we know, and could be the name of an alias."""
         name = self.subcommand
         return name not in BUILTIN_SUBCOMMANDS and name.replace("-", "").isalnum()
 
@@ -104,35 +117,61 @@ class GitCall:
         included: list[str] = []
         excluded: list[str] = []
         for spec in specs:
-            magic = ""
-            if spec.startswith(":("):
-                magic, _, spec = spec[2:].partition(")")
-            elif spec.startswith(":"):
-                rest = spec[1:].lstrip("/!^")
-                magic, spec = spec[1 : len(spec) - len(rest)], rest.removeprefix(":")
-            base = root if "top" in magic or "/" in magic else self.directory or root
-            path = self.command.path(spec) if spec.startswith("/") else None
-            path = path or join_path(base, replace_unknown(spec, "*") or ".")
-            is_excluded = "exclude" in magic or "!" in magic or "^" in magic
-            (excluded if is_excluded else included).append(_physical(path, root))
-        if not included:
-            included = [root]
-        wanted, unwanted = _Paths(included), _Paths(excluded)
+            magic, pattern = _split_magic(spec)
+            path = self._absolute(pattern, magic, root)
+            if "exclude" in magic or "!" in magic or "^" in magic:
+                excluded.append(path)
+            else:
+                included.append(path)
+        wanted = _Paths(included or [root])
+        unwanted = _Paths(excluded)
         return {
             path: code
             for path, code in entries.items()
             if wanted.cover(f"{root}/{path}") and not unwanted.cover(f"{root}/{path}")
         }
 
+    def _absolute(self, pattern: str, magic: str, root: str) -> str:
+        """A pathspec's pattern as an absolute one. What is unknown in it matches anything."""
+        if pattern.startswith("/") and (local := self.command.path(pattern)):
+            return _physical(local, root)
+        base = self.directory or root
+        if "top" in magic or "/" in magic:
+            base = root
+        return _physical(join_path(base, replace_unknown(pattern, "*") or "."), root)
+
+
+def _working_directory(command: Command, global_options: Arguments) -> str:
+    directory = command.cwd
+    for step in global_options.values("-C"):
+        directory = join_path(directory, step)
+    tree = global_options.value("--work-tree") or command.env.get("GIT_WORK_TREE")
+    if tree and not is_within(directory, join_path(directory, tree)):
+        return join_path(directory, tree)
+    return directory
+
+
+def _split_magic(spec: str) -> tuple[str, str]:
+    """Split a pathspec such as `:(exclude)a` or `:!a` into its magic and its pattern."""
+    if spec.startswith(":("):
+        magic, _, pattern = spec[2:].partition(")")
+        return magic, pattern
+    if spec.startswith(":"):
+        rest = spec[1:].lstrip("/!^")
+        return spec[1:].removesuffix(rest), rest.removeprefix(":")
+    return "", spec
+
 
 def _physical(path: str, root: str) -> str:
-    """Roots are real paths, while the shell's directory may have been reached by a link."""
+    """Resolve a path outside the root: roots are real paths, but a `cd` may follow a link."""
     if is_within(path, root):
         return path
     return join_path("/", os.path.realpath(path))
 
 
 class _Paths:
+    """Absolute paths and patterns. A path covers all that is below it."""
+
     def __init__(self, specs: list[str]) -> None:
         self._exact = set(specs)
         self._patterns = [spec for spec in specs if "*" in spec or "?" in spec or "[" in spec]

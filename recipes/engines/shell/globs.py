@@ -1,4 +1,8 @@
-"""Brace expansion and glob matching, on text whose quoted characters are masked."""
+"""Brace expansion and glob matching, on text whose quoted characters are masked.
+
+Masking moves a character that the shell would act on into a private-use block, so that a word can
+be expanded as one string and still remember which of its characters were quoted.
+"""
 
 from __future__ import annotations
 
@@ -9,35 +13,44 @@ from recipes.engines.shell.command import join_path
 MAX_BRACE_WORDS = 1024
 MAX_ENTRIES = 50_000
 _MAX_PATTERN = 4096
+_MAX_SEQUENCE_TEXT = 40
+#: What listing one folder for `**` counts against MAX_ENTRIES.
+_ENTRIES_PER_FOLDER = 10
+_MASK_OFFSET = 0xE100
 _ACTIVE = "*?[](|){},~ \t\n"
 #: Stands for `""`, which makes a word even though it has no characters.
 EMPTY = "\ue100"
-_MASK = {ord(character): 0xE100 + ord(character) for character in _ACTIVE}
-_MASK_BRACES = {ord(character): 0xE100 + ord(character) for character in "{},~"}
-_UNMASK: dict[int, int | None] = {ord(EMPTY): None, **{v: k for k, v in _MASK.items()}}
+_MASK = {ord(character): _MASK_OFFSET + ord(character) for character in _ACTIVE}
+_MASK_BRACES = {ord(character): _MASK_OFFSET + ord(character) for character in "{},~"}
+_UNMASK: dict[int, int | None] = {masked: plain for plain, masked in _MASK.items()}
+_UNMASK[ord(EMPTY)] = None
 _CLASSES = {"digit": "0-9", "alpha": "a-zA-Z", "alnum": "a-zA-Z0-9", "upper": "A-Z", "lower": "a-z"}
 
 
 def mask(text: str) -> str:
-    """Quoted text: nothing in it is expanded or split."""
+    """Mask quoted text, so that nothing in it is expanded or split."""
     return text.translate(_MASK) or EMPTY
 
 
 def mask_braces(text: str) -> str:
-    """The value of an unquoted expansion: it is split and globbed, but no more."""
+    """Mask the value of an unquoted expansion, which is split and globbed but no more."""
     return text.translate(_MASK_BRACES)
 
 
 def unmask(text: str) -> str:
-    return text if text.isascii() else text.translate(_UNMASK)
+    """The plain text of masked text."""
+    if text.isascii():
+        return text
+    return text.translate(_UNMASK)
 
 
 def is_pattern(text: str) -> bool:
+    """Whether masked text is a glob, extended ones included."""
     return "*" in text or "?" in text or "(" in text or ("[" in text and "]" in text)
 
 
 def expand_braces(text: str) -> list[str] | None:
-    """None when there would be too many words."""
+    """The words that `a{b,c}` and `{1..3}` stand for. None when there would be too many."""
     if "{" not in text or len(text) > _MAX_PATTERN:
         return [text]
     done: list[str] = []
@@ -57,7 +70,7 @@ def expand_braces(text: str) -> list[str] | None:
 
 def _first_braces(word: str) -> tuple[int, int, list[str]] | None:
     """The leftmost group that expands: its two ends and its choices."""
-    groups: list[list[int]] = []
+    groups: list[list[int]] = []  # for each open brace, its position and those of its commas
     found = None
     for position, character in enumerate(word):
         if character == "{":
@@ -67,7 +80,8 @@ def _first_braces(word: str) -> tuple[int, int, list[str]] | None:
         elif groups and character == "}":
             cuts = [*groups.pop(), position]
             choices = [word[left + 1 : right] for left, right in zip(cuts, cuts[1:])]
-            choices = choices if len(choices) > 1 else _sequence(choices[0])
+            if len(choices) == 1:
+                choices = _sequence(choices[0])
             if choices and (found is None or cuts[0] < found[0]):
                 found = (cuts[0], position, choices)
             if found and not groups:
@@ -76,25 +90,38 @@ def _first_braces(word: str) -> tuple[int, int, list[str]] | None:
 
 
 def _sequence(text: str) -> list[str]:
-    ends = text.split("..")
-    if len(ends) not in (2, 3) or len(text) > 40:
+    """The words of `1..5`, `a..e` or `01..10..2`; none for any other text."""
+    fields = text.split("..")
+    if len(fields) not in (2, 3) or len(text) > _MAX_SEQUENCE_TEXT:
         return []
-    letters = all(len(end) == 1 and end.isalpha() for end in ends[:2])
+    ends = fields[:2]
     try:
-        first, last = map(ord if letters else int, ends[:2])
-        step = abs(int(ends[2])) or 1 if len(ends) == 3 else 1
+        step = 1
+        if len(fields) == 3:
+            step = abs(int(fields[2])) or 1
+        if all(len(end) == 1 and end.isalpha() for end in ends):
+            return [chr(code) for code in _inclusive_range(ord(ends[0]), ord(ends[1]), step)]
+        numbers = _inclusive_range(int(ends[0]), int(ends[1]), step)
     except ValueError:
         return []
-    numbers = range(first, last + 1, step) if first <= last else range(first, last - 1, -step)
-    width = max(len(end) if end.startswith("0") else 0 for end in ends[:2])
-    return [chr(n) if letters else str(n).zfill(width) for n in numbers[: MAX_BRACE_WORDS + 1]]
+    width = max((len(end) for end in ends if end.startswith("0")), default=0)
+    return [str(number).zfill(width) for number in numbers]
+
+
+def _inclusive_range(first: int, last: int, step: int) -> range:
+    """The numbers from first to last, up or down, cut just after MAX_BRACE_WORDS."""
+    if first <= last:
+        return range(first, last + 1, step)[: MAX_BRACE_WORDS + 1]
+    return range(first, last - 1, -step)[: MAX_BRACE_WORDS + 1]
 
 
 def matches(pattern: str, name: str) -> bool:
-    """Shell pattern matching, in which `*` also matches `/` and a leading dot."""
+    """Whether a name matches a shell pattern, in which `*` also matches `/` and a leading dot."""
     if pattern[1:2] == "(" and pattern[0] in "!@+?*" and pattern.endswith(")"):
         found = any(_matches(choice, name) for choice in pattern[2:-1].split("|"))
-        return found != (pattern[0] == "!")
+        if pattern[0] == "!":
+            return not found
+        return found
     if "(" in pattern and pattern.endswith(")"):
         head, _, choices = pattern[:-1].partition("(")
         if head.endswith(("@", "+")):
@@ -105,84 +132,125 @@ def matches(pattern: str, name: str) -> bool:
 
 
 def _matches(pattern: str, name: str) -> bool:
-    at = position = 0
-    star, resume = -1, 0
-    while position < len(name):
-        symbol = pattern[at : at + 1]
+    """Match `*`, `?` and `[...]`. Only the last star is retried, so this is never exponential."""
+    in_pattern = 0
+    in_name = 0
+    after_star = -1  # where the pattern goes on after its last star
+    star_end = 0  # where in the name that star's match ends
+    while in_name < len(name):
+        symbol = pattern[in_pattern : in_pattern + 1]
         if symbol == "*":
-            at += 1
-            star, resume = at, position
+            in_pattern += 1
+            after_star = in_pattern
+            star_end = in_name
             continue
-        end = _bracket_end(pattern, at) if symbol == "[" else 0
-        if end:
-            matched = _in_bracket(pattern[at + 1 : end], name[position])
+        if symbol == "[" and (end := _bracket_end(pattern, in_pattern)):
+            matched = _in_bracket(pattern[in_pattern + 1 : end], name[in_name])
         else:
-            matched = symbol == "?" or unmask(symbol) == name[position]
+            end = in_pattern
+            matched = symbol == "?" or unmask(symbol) == name[in_name]
         if matched:
-            at, position = (end or at) + 1, position + 1
-        elif star < 0:
+            in_pattern = end + 1
+            in_name += 1
+        elif after_star < 0:
             return False
         else:
-            resume += 1
-            at, position = star, resume
-    return not pattern[at:].strip("*")
+            star_end += 1
+            in_pattern = after_star
+            in_name = star_end
+    return not pattern[in_pattern:].strip("*")
 
 
 def _bracket_end(pattern: str, start: int) -> int:
-    end = pattern.find("]", start + (3 if pattern[start + 1 : start + 2] in "!^" else 2))
+    """The position of the `]` that closes the `[` at `start`; 0 if there is none."""
+    first_member = start + 1
+    if pattern.startswith(("!", "^"), first_member):
+        first_member += 1
+    end = pattern.find("]", first_member + 1)  # the first member may itself be `]`
     while end > 0 and pattern[end - 1] == ":" and "[:" in pattern[start + 1 : end]:
         end = pattern.find("]", end + 1)
     return max(end, 0)
 
 
 def _in_bracket(members: str, character: str) -> bool:
-    negated = members[0] in "!^"
-    members = unmask(members[negated:])
+    if members[0] in "!^":
+        return not _is_member(members[1:], character)
+    return _is_member(members, character)
+
+
+def _is_member(members: str, character: str) -> bool:
+    members = unmask(members)
     for name, spelled in _CLASSES.items():
         members = members.replace(f"[:{name}:]", spelled)
     at = 0
     while at < len(members):
-        width = 3 if members[at + 1 : at + 2] == "-" and at + 2 < len(members) else 1
-        if members[at] <= character <= members[at + width - 1]:
-            return not negated
-        at += width
-    return negated
+        low = members[at]
+        if members[at + 1 : at + 2] == "-" and at + 2 < len(members):
+            at += 2
+        if low <= character <= members[at]:
+            return True
+        at += 1
+    return False
 
 
-def expand_glob(pattern: str, cwd: str, hidden: bool = False) -> list[str] | None:
-    """The existing paths that match, spelled as the pattern is. None when there are too many."""
+def expand_glob(pattern: str, cwd: str, *, hidden: bool = False) -> list[str] | None:
+    """The existing paths that match, spelled as the pattern is. None when there are too many.
+
+    With `hidden`, a wildcard also matches a leading dot.
+    """
     if len(pattern) > _MAX_PATTERN:
         return []
-    found = [""]
-    entries = 0
-    pieces = pattern.replace(EMPTY, "").split("/")
-    for number, piece in enumerate(pieces, 1):
-        slash = "/" if number < len(pieces) else ""
-        if not is_pattern(piece):
-            found = [prefix + unmask(piece) + slash for prefix in found]
-            continue
-        matched = []
-        if piece == "**" and slash:  # any depth, as in zsh and with bash's globstar
-            for prefix in found:
-                entries += 10
-                if entries > MAX_ENTRIES:
-                    return None
-                found += [f"{prefix}{name}/" for name in _subfolders(join_path(cwd, prefix))]
-            continue
-        for prefix in found:
+    search = _GlobSearch(cwd, hidden=hidden)
+    *folders, last = pattern.replace(EMPTY, "").split("/")
+    prefixes = [""]
+    for folder in folders:
+        if folder == "**":  # any depth, as in zsh and with bash's globstar
+            prefixes = search.with_subfolders(prefixes)
+        else:
+            prefixes = [path + "/" for path in search.entries(prefixes, folder)]
+    paths = search.entries(prefixes, last)
+    if search.entries_left < 0:
+        return None
+    if is_pattern(last):
+        return paths
+    return [path for path in paths if os.path.lexists(os.path.join(cwd, path))]
+
+
+class _GlobSearch:
+    """Lists folders for one glob. It finds nothing more once `entries_left` is below zero."""
+
+    def __init__(self, cwd: str, *, hidden: bool) -> None:
+        self._cwd = cwd
+        self._hidden = hidden
+        self.entries_left = MAX_ENTRIES
+
+    def entries(self, prefixes: list[str], component: str) -> list[str]:
+        """Each prefix with the names in it that match one component of the pattern."""
+        if not is_pattern(component):
+            return [prefix + unmask(component) for prefix in prefixes]
+        shows_hidden = self._hidden or component.startswith(".")
+        found = []
+        for prefix in prefixes:
             try:
-                names = os.listdir(join_path(cwd, prefix))
+                names = os.listdir(join_path(self._cwd, prefix))
             except (OSError, ValueError):
                 continue
-            entries += len(names)
-            if entries > MAX_ENTRIES:
-                return None
-            visible = [n for n in names if n[0] != "." or hidden or piece[0] == "."]
-            matched += [prefix + name + slash for name in sorted(visible) if matches(piece, name)]
-        found = matched
-    if is_pattern(pieces[-1]):
+            self.entries_left -= len(names)
+            if self.entries_left < 0:
+                return []
+            visible = [name for name in names if shows_hidden or not name.startswith(".")]
+            found += [prefix + name for name in sorted(visible) if matches(component, name)]
         return found
-    return [path for path in found if os.path.lexists(os.path.join(cwd, path))]
+
+    def with_subfolders(self, prefixes: list[str]) -> list[str]:
+        """The prefixes and every folder below them, breadth first."""
+        found = list(prefixes)
+        for prefix in found:  # it grows on the way
+            self.entries_left -= _ENTRIES_PER_FOLDER
+            if self.entries_left < 0:
+                return []
+            found += [f"{prefix}{name}/" for name in _subfolders(join_path(self._cwd, prefix))]
+        return found
 
 
 def _subfolders(folder: str) -> list[str]:
@@ -190,4 +258,4 @@ def _subfolders(folder: str) -> list[str]:
         names = [entry.name for entry in os.scandir(folder) if entry.is_dir(follow_symlinks=False)]
     except (OSError, ValueError):
         return []
-    return sorted(name for name in names if name[0] != "." and name != "node_modules")
+    return sorted(name for name in names if not name.startswith(".") and name != "node_modules")

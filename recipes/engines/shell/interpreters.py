@@ -3,40 +3,12 @@
 from __future__ import annotations
 
 from recipes.engines.shell.arguments import Arguments, words
-from recipes.engines.shell.wrapper_names import SHELLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from recipes.engines.shell.command import Command
 
-_NODE = ("javascript", "-e -p --eval --print", "-r --require --import --loader --input-type")
-#: program -> (language, options that hold code, other options with a value)
-_INTERPRETERS = {
-    "python": ("python", "-c", "-W -X -m"),
-    "pypy": ("python", "-c", "-W -X -m"),
-    "py": ("python", "-c", "-W -X -m"),
-    "node": _NODE,
-    "nodejs": _NODE,
-    "bun": _NODE,
-    "deno": _NODE,
-    "tsx": _NODE,
-    "ts-node": _NODE,
-    "ruby": ("ruby", "-e", "-r -I -C"),
-    "perl": ("perl", "-e -E", "-I -M"),
-    "php": ("php", "-r", "-d -c"),
-    "pwsh": ("powershell", "-c -Command", "-ExecutionPolicy"),
-    "source": ("shell", "", ""),
-    ".": ("shell", "", ""),
-    **dict.fromkeys(SHELLS, ("shell", "-c", "-o -O")),
-}
-#: A framework's own interpreter: program -> (language, subcommands, options that hold code)
-_CONSOLES = {
-    "manage.py": ("python", ("shell", "shell_plus"), "-c --command"),
-    "django-admin": ("python", ("shell",), "-c --command"),
-    "flask": ("python", ("shell",), ""),
-    "rails": ("ruby", ("runner", "r", "console", "c"), ""),
-    "artisan": ("php", ("tinker",), "--execute"),
-}
+SHELLS = words("sh bash zsh dash ksh ash mksh fish")
 #: The languages that `inline` reads.
 READABLE_LANGUAGES = ("python", "javascript", "ruby", "perl", "php")
 #: Scripts that are programs in their own right, as in `php artisan migrate:fresh`.
@@ -45,51 +17,129 @@ FRAMEWORK_SCRIPTS = words(
 )
 
 
+class _Interpreter:
+    """The options of an interpreter, each kind separated by spaces.
+
+    code:     those that hold code.
+    valued:   the others that take a value.
+    no_code:  the one with which it runs no code of the caller's, such as a syntax check.
+    """
+
+    def __init__(self, language: str, *, code: str, valued: str, no_code: str) -> None:
+        self.language = language
+        self.code = code
+        self.valued = valued
+        self.no_code = no_code
+
+
+class _Console:
+    """A framework's own interpreter. Without `code` options, code follows the subcommand."""
+
+    def __init__(self, language: str, *, subcommands: str, code: str = "") -> None:
+        self.language = language
+        self.subcommands = subcommands.split()
+        self.code = code
+
+
+_PYTHON = _Interpreter("python", code="-c", valued="-W -X -m", no_code="-m")
+_NODE = _Interpreter(
+    "javascript",
+    code="-e -p --eval --print",
+    valued="-r --require --import --loader --input-type",
+    no_code="--check",
+)
+_SHELL = _Interpreter("shell", code="-c", valued="-o -O", no_code="-n")
+_SOURCE = _Interpreter("shell", code="", valued="", no_code="-n")
+_INTERPRETERS = {
+    **dict.fromkeys(words("python pypy py"), _PYTHON),
+    **dict.fromkeys(words("node nodejs bun deno tsx ts-node"), _NODE),
+    **dict.fromkeys(SHELLS, _SHELL),
+    **dict.fromkeys(words("source ."), _SOURCE),
+    "ruby": _Interpreter("ruby", code="-e", valued="-r -I -C", no_code="-c"),
+    "perl": _Interpreter("perl", code="-e -E", valued="-I -M", no_code="-c"),
+    "php": _Interpreter("php", code="-r", valued="-d -c", no_code="-l"),
+    "pwsh": _Interpreter("powershell", code="-c -Command", valued="-ExecutionPolicy", no_code="-c"),
+}
+_CONSOLES = {
+    "manage.py": _Console("python", subcommands="shell shell_plus", code="-c --command"),
+    "django-admin": _Console("python", subcommands="shell", code="-c --command"),
+    "flask": _Console("python", subcommands="shell"),
+    "rails": _Console("ruby", subcommands="runner r console c"),
+    "artisan": _Console("php", subcommands="tinker", code="--execute"),
+}
+
+
 class Invocation:
-    """With neither `code` nor `script`, the program is on standard input."""
+    """How an interpreter is started. With neither `code` nor `script`, it reads standard input."""
 
     def __init__(self, language: str, code: str | None, script: str, args: list[str]) -> None:
-        self.language, self.code, self.script, self.args = language, code, script, args
+        self.language = language
+        self.code = code
+        self.script = script
+        #: The arguments that the program gets.
+        self.args = args
 
 
 def invocation_of(command: Command) -> Invocation | None:
-    """None for other programs, and for calls that run no code of the caller's choosing."""
+    """How the command starts an interpreter.
+
+    None for other programs, and for calls that run no code of the caller's choosing.
+    """
     name = command.name.rstrip("0123456789.") or command.name
     if name in _CONSOLES:
-        return _console(command, name)
+        return _console_invocation(_CONSOLES[name], command.args)
     if name not in _INTERPRETERS:
         return None
-    language, inline, valued = _INTERPRETERS[name]
-    args = ["-p" if arg == "-pe" and language == "javascript" else arg for arg in command.args]
-    if name == "deno" and args[:1] in (["eval"], ["run"]):
-        args = ["-e", args[-1]] if args[0] == "eval" else args[1:]
-    arguments = Arguments(args, f"{inline} {valued}", permute=False)
-    operands = arguments.operands
-    only_checks = {"shell": "-n", "python": "-m", "javascript": "--check", "php": "-l"}
-    if arguments.has("--version", only_checks.get(language, "-c")):
-        return None
-    if pieces := [piece for piece in arguments.values(*inline.split()) if piece != "-"]:
-        return Invocation(language, "\n".join(pieces), "", operands)
-    from_stdin = language == "shell" and arguments.has("-s")
-    from_stdin |= language == "php" and arguments.separator == 0
-    if from_stdin or not operands or operands[0] in ("-", "/dev/stdin"):
-        return Invocation(language, None, "", operands[not from_stdin :])
-    return Invocation(language, None, operands[0], operands[1:])
-
-
-def _console(command: Command, name: str) -> Invocation | None:
-    language, subcommands, inline = _CONSOLES[name]
-    arguments = Arguments(command.args, inline + " -e --environment")
-    if not arguments.operands or arguments.operands[0] not in subcommands:
-        return None
-    pieces = arguments.values(*inline.split()) if inline else arguments.operands[1:2]
-    return Invocation(language, "\n".join(pieces) if pieces else None, "", [])
+    interpreter = _INTERPRETERS[name]
+    args = command.args
+    if interpreter is _NODE:
+        args = _as_node_arguments(name, args)
+    return _interpreter_invocation(interpreter, args)
 
 
 def inline_code(command: Command, invocation: Invocation) -> str:
     """The program, if the command line itself holds it or has just written it to a file."""
     if invocation.script:
-        return command.script.files.get(command.path(invocation.script) or "", "")
+        return command.written_text(invocation.script) or ""
     if invocation.code is None and command.stdin:
         return command.stdin.text or ""
     return invocation.code or ""
+
+
+def _as_node_arguments(program: str, args: list[str]) -> list[str]:
+    """Spell `-pe`, `deno eval` and `deno run` in node's plain way."""
+    args = ["-p" if argument == "-pe" else argument for argument in args]
+    if program == "deno" and args[:1] == ["eval"]:
+        return ["-e", args[-1]]
+    if program == "deno" and args[:1] == ["run"]:
+        return args[1:]
+    return args
+
+
+def _interpreter_invocation(interpreter: _Interpreter, args: list[str]) -> Invocation | None:
+    language = interpreter.language
+    arguments = Arguments(args, f"{interpreter.code} {interpreter.valued}", permute=False)
+    operands = arguments.operands
+    if arguments.has("--version", interpreter.no_code):
+        return None
+    pieces = [piece for piece in arguments.values(*interpreter.code.split()) if piece != "-"]
+    if pieces:
+        return Invocation(language, "\n".join(pieces), "", operands)
+    if language == "shell" and arguments.has("-s"):
+        return Invocation(language, None, "", operands)
+    if language == "php" and arguments.separator == 0:
+        return Invocation(language, None, "", operands)
+    if not operands or operands[0] in ("-", "/dev/stdin"):
+        return Invocation(language, None, "", operands[1:])
+    return Invocation(language, None, operands[0], operands[1:])
+
+
+def _console_invocation(console: _Console, args: list[str]) -> Invocation | None:
+    arguments = Arguments(args, console.code + " -e --environment")
+    if not arguments.operands or arguments.operands[0] not in console.subcommands:
+        return None
+    pieces = arguments.operands[1:2]
+    if console.code:
+        pieces = arguments.values(*console.code.split())
+    code = "\n".join(pieces) if pieces else None
+    return Invocation(console.language, code, "", [])

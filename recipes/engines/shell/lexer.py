@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from recipes.engines.shell.escapes import unescape
 from recipes.engines.shell.syntax import (
     MAX_NESTING,
     MAX_WORDS,
@@ -10,11 +11,11 @@ from recipes.engines.shell.syntax import (
     LimitError,
     Node,
     Parameter,
-    Part,
     ShellError,
     Substitution,
     Text,
     Word,
+    WordPart,
 )
 
 BLANKS = frozenset(" \t\r")
@@ -22,6 +23,7 @@ WORD_ENDS = frozenset(" \t\r\n;&|()<>")
 NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _SPECIAL_PARAMETERS = frozenset("@*#?-$!0123456789")
 _QUOTING = frozenset("\\'\"$`")
+# The characters that end a run of plain text, in each context.
 _IN_WORD = WORD_ENDS | _QUOTING
 _IN_QUOTES = frozenset('\\"$`')
 _IN_HEREDOC = frozenset("\\$`")
@@ -29,50 +31,92 @@ _IN_BRACES = _QUOTING | {"}"}
 _IN_PARENTHESES = _QUOTING | {"(", ")"}
 _IN_BRACKETS = _QUOTING | {"[", "]"}
 _OPERATORS = (":-", ":=", ":+", ":?", "##", "%%", "//", "-", "=", "+", "?", "#", "%", "/")
+_EXTENDED_GLOB_OPERATORS = "?*+@!"
+_MAX_GLOB_QUALIFIER = 10
+_MAX_QUOTED_IN_ERROR = 20
+_REREAD_ALLOWANCE = 20_000  # characters, on top of twice the text
 
 
 def is_name(text: str) -> bool:
+    """Whether the text can be the name of a variable."""
     return text.isidentifier() and text.isascii()
 
 
+def assigned_name(word: Word) -> str:
+    """The variable that a word such as `a=1`, `a+=1` or `a[0]=1` sets, else the empty string."""
+    if not word.parts:
+        return ""
+    first = word.parts[0]
+    if not isinstance(first, Text) or first.quoted:
+        return ""
+    name, equals, _ = first.value.partition("=")
+    if "[" in name:
+        name = name.partition("[")[0]
+        if not any(isinstance(part, Text) and "]=" in part.value for part in word.parts):
+            return ""
+    elif not equals:
+        return ""
+    name = name.removesuffix("+")
+    if not is_name(name):
+        return ""
+    return name
+
+
 class Lexer:
+    """A cursor, `at`, in a text. The parser extends it, because a word can hold commands."""
+
     def __init__(self, text: str, depth: int) -> None:
         self.text = text
         self.at = 0
         self.depth = depth
         self._words = 0
         self._not_arithmetic: set[int] = set()
-        self._rereads_left = 2 * len(text) + 20_000
+        self._rereads_left = 2 * len(text) + _REREAD_ALLOWANCE
 
     def substitution_body(self) -> Node:
         """Parse commands up to and including the closing parenthesis."""
         raise NotImplementedError
 
     def error(self, problem: str) -> ShellError:
+        """An error that names the line of the cursor."""
         line = self.text.count("\n", 0, self.at) + 1
         return ShellError(f"{problem} on line {line}")
 
     def unexpected(self) -> ShellError:
-        found = self.text[self.at : self.at + 20].split()
-        return self.error(f"unexpected `{found[0]}`" if found else "unexpected end")
+        """An error that names what is at the cursor."""
+        found = self.text[self.at : self.at + _MAX_QUOTED_IN_ERROR].split()
+        if not found:
+            return self.error("unexpected end")
+        return self.error(f"unexpected `{found[0]}`")
 
     def descend(self) -> None:
+        """Go one level deeper. The caller lowers `depth` again."""
         self.depth += 1
         if self.depth > MAX_NESTING:
             raise LimitError(f"it is nested more than {MAX_NESTING} deep")
 
     def peek(self) -> str:
+        """The character at the cursor; the empty string at the end."""
         return self.text[self.at : self.at + 1]
 
     def take(self, token: str) -> bool:
+        """Move past the token if it is at the cursor."""
         if self.text.startswith(token, self.at):
             self.at += len(token)
             return True
         return False
 
+    def take_any(self, tokens: tuple[str, ...]) -> str:
+        """Move past the first of these tokens that is at the cursor. Returns it, or nothing."""
+        for token in tokens:
+            if self.take(token):
+                return token
+        return ""
+
     def skip_blanks(self) -> None:
         """Skip spaces, line continuations and a comment, but not its newline."""
-        text, at = self.text, self.at
+        text = self.text
+        at = self.at
         while True:
             character = text[at : at + 1]
             if character in BLANKS:
@@ -83,17 +127,20 @@ class Lexer:
                 break
         if character == "#":
             at = text.find("\n", at)
-        self.at = len(text) if at < 0 else at
+            if at < 0:
+                at = len(text)
+        self.at = at
 
     def word(self) -> Word | None:
+        """Read the word at the cursor; None if there is none."""
         start = self.at
-        parts: list[Part] = []
+        parts: list[WordPart] = []
         while True:
-            self._scan(parts, _IN_WORD, False)
+            self._scan(parts, _IN_WORD, quoted=False)
             character = self.peek()
             if character in ("<", ">") and self.text.startswith("(", self.at + 1):
                 self.at += 2
-                parts.append(Substitution(self.substitution_body(), True, character))
+                parts.append(Substitution(self.substitution_body(), quoted=True, process=character))
             elif character == "(" and parts and self._parenthesis_in_word(parts):
                 continue
             elif self.at == start:
@@ -104,7 +151,7 @@ class Lexer:
                     raise LimitError(f"it has more than {MAX_WORDS:,} words")
                 return Word(parts, start, self.at)
 
-    def _parenthesis_in_word(self, parts: list[Part]) -> bool:
+    def _parenthesis_in_word(self, parts: list[WordPart]) -> bool:
         """Read an array value or an extended glob, if that is what the parenthesis opens."""
         last = parts[-1]
         if not isinstance(last, Text) or last.quoted:
@@ -113,16 +160,22 @@ class Lexer:
             self.at += 1
             parts.append(Array(self._array_words()))
             return True
-        if last.value[-1] in "?*+@!" and not self.text.startswith("()", self.at):
+        if last.value[-1] in _EXTENDED_GLOB_OPERATORS and not self.text.startswith("()", self.at):
             self.at += 1
-            parts += [Text("(", False), *self._balanced(_IN_PARENTHESES, ")"), Text(")", False)]
+            parts.append(Text("(", quoted=False))
+            parts += self._balanced(_IN_PARENTHESES, ")")
+            parts.append(Text(")", quoted=False))
             return True
-        # The client runs the person's own shell, and zsh has glob qualifiers: `*.txt(N)`.
-        qualifier, closed, _ = self.text[self.at + 1 : self.at + 12].partition(")")
-        if closed and "*" in last.value and qualifier.strip("./@-^").isalpha():
-            self.at += len(qualifier) + 2
-            return True
-        return False
+        return "*" in last.value and self._skip_glob_qualifier()
+
+    def _skip_glob_qualifier(self) -> bool:
+        """Skip the `(N)` of zsh's `*.txt(N)`. The client runs the person's own shell."""
+        start = self.at + 1
+        qualifier, closed, _ = self.text[start : start + _MAX_GLOB_QUALIFIER + 1].partition(")")
+        if not closed or not qualifier.strip("./@-^").isalpha():
+            return False
+        self.at = start + len(qualifier) + 1
+        return True
 
     def _array_words(self) -> list[Word]:
         self.descend()
@@ -136,101 +189,121 @@ class Lexer:
                 words.append(self.required_word())
 
     def required_word(self) -> Word:
+        """Read the next word, or raise ShellError."""
         self.skip_blanks()
         word = self.word()
         if word is None:
             raise self.unexpected()
         return word
 
-    def heredoc_parts(self) -> list[Part]:
+    def heredoc_parts(self) -> list[WordPart]:
         """The whole text, as the body of a here-document whose delimiter is not quoted."""
-        parts: list[Part] = []
-        self._scan(parts, _IN_HEREDOC, True)
+        parts: list[WordPart] = []
+        self._scan(parts, _IN_HEREDOC, quoted=True)
         return parts
 
-    def _scan(self, parts: list[Part], specials: frozenset[str], quoted: bool) -> None:
+    def _scan(self, parts: list[WordPart], specials: frozenset[str], *, quoted: bool) -> None:
         """Append parts up to the first special character that is not a form of quoting."""
-        text, size = self.text, len(self.text)
+        text = self.text
+        size = len(text)
         while True:
             start = at = self.at
             while at < size and text[at] not in specials:
                 at += 1
             if at > start:
-                parts.append(Text(text[start:at], quoted))
+                parts.append(Text(text[start:at], quoted=quoted))
             self.at = at
             character = text[at : at + 1]
-            if character == "\\":
-                escaped = text[at + 1 : at + 2]
-                self.at = min(at + 2, size)
-                if escaped != "\n":
-                    kept = not escaped or (quoted and escaped not in specials)
-                    parts.append(Text("\\" + escaped if kept else escaped, True))
-            elif character == "$":
-                self._dollar(parts, quoted)
-            elif character == "`":
-                parts.append(self._backticks(quoted, specials is _IN_QUOTES))
-            elif character == "'":
-                end = text.find("'", at + 1)
-                if end < 0:
-                    raise self.error("unclosed single quote")
-                parts.append(Text(text[at + 1 : end], True))
-                self.at = end + 1
-            elif character == '"' and not quoted:
-                self._double_quotes(parts)
-            else:
+            if character not in _QUOTING or (character == '"' and quoted):
                 return
+            if character == "\\":
+                self._backslash(parts, specials, quoted=quoted)
+            elif character == "$":
+                self._dollar(parts, quoted=quoted)
+            elif character == "`":
+                in_double_quotes = specials is _IN_QUOTES
+                parts.append(self._backticks(quoted=quoted, in_double_quotes=in_double_quotes))
+            elif character == "'":
+                parts.append(self._single_quotes())
+            else:
+                self._double_quotes(parts)
 
-    def _double_quotes(self, parts: list[Part]) -> None:
-        opening, count = self.at, len(parts)
+    def _backslash(self, parts: list[WordPart], specials: frozenset[str], *, quoted: bool) -> None:
+        escaped = self.text[self.at + 1 : self.at + 2]
+        self.at += 1 + len(escaped)
+        if escaped == "\n":  # a line continuation
+            return
+        if not escaped or (quoted and escaped not in specials):
+            escaped = "\\" + escaped
+        parts.append(Text(escaped, quoted=True))
+
+    def _single_quotes(self) -> Text:
+        start = self.at + 1
+        end = self.text.find("'", start)
+        if end < 0:
+            raise self.error("unclosed single quote")
+        self.at = end + 1
+        return Text(self.text[start:end], quoted=True)
+
+    def _double_quotes(self, parts: list[WordPart]) -> None:
+        opening = self.at
+        count = len(parts)
         self.at += 1
-        self._scan(parts, _IN_QUOTES, True)
+        self._scan(parts, _IN_QUOTES, quoted=True)
         if not self.take('"'):
             self.at = opening
             raise self.error("unclosed double quote")
         if len(parts) == count:
-            parts.append(Text("", True))
+            parts.append(Text("", quoted=True))
 
     def _until_unescaped(self, closer: str, problem: str) -> str:
-        text, start = self.text, self.at
+        text = self.text
+        start = self.at
         at = start
         while at < len(text) and text[at] != closer:
-            at += 2 if text[at] == "\\" else 1
+            if text[at] == "\\":
+                at += 1
+            at += 1
         if at >= len(text):
             raise self.error(problem)
         self.at = at + 1
         return text[start:at]
 
-    def _backticks(self, quoted: bool, in_double_quotes: bool) -> Substitution:
+    def _backticks(self, *, quoted: bool, in_double_quotes: bool) -> Substitution:
         self.at += 1
         pieces = self._until_unescaped("`", "unclosed backtick").split("\\\\")
-        for escaped in '`$"' if in_double_quotes else "`$":
-            pieces = [piece.replace("\\" + escaped, escaped) for piece in pieces]
-        return Substitution("\\".join(pieces), quoted)
+        escapable = "`$"
+        if in_double_quotes:
+            escapable += '"'
+        for character in escapable:
+            pieces = [piece.replace("\\" + character, character) for piece in pieces]
+        return Substitution("\\".join(pieces), quoted=quoted)
 
-    def _dollar(self, parts: list[Part], quoted: bool) -> None:
+    def _dollar(self, parts: list[WordPart], *, quoted: bool) -> None:
+        """Read whatever starts with the `$` at the cursor."""
         self.at += 1
         character = self.peek()
         if character == "(":
-            arithmetic = self.arithmetic()
-            if arithmetic is None:
-                self.at += 1
-            parts.append(arithmetic or Substitution(self.substitution_body(), quoted))
+            parts.append(self.arithmetic() or self._command_substitution(quoted=quoted))
         elif self.take("{"):
-            parts.append(self._braced_parameter(quoted))
+            parts.append(self._braced_parameter(quoted=quoted))
         elif self.take("["):
             parts.append(Arithmetic(self._balanced(_IN_BRACKETS, "]")))
         elif character == "'" and not quoted:
-            from recipes.engines.shell.outputs import unescape
-
             self.at += 1
-            parts.append(Text(unescape(self._until_unescaped("'", "unclosed single quote")), True))
+            escaped = self._until_unescaped("'", "unclosed single quote")
+            parts.append(Text(unescape(escaped), quoted=True))
         elif character in _SPECIAL_PARAMETERS:
             self.at += 1
-            parts.append(Parameter(character, quoted))
+            parts.append(Parameter(character, quoted=quoted))
         elif character in NAME_CHARACTERS:
-            parts.append(Parameter(self._name(), quoted))
-        elif character != '"' or quoted:
-            parts.append(Text("$", quoted))
+            parts.append(Parameter(self._name(), quoted=quoted))
+        elif character != '"' or quoted:  # `$"text"` is the same as `"text"`
+            parts.append(Text("$", quoted=quoted))
+
+    def _command_substitution(self, *, quoted: bool) -> Substitution:
+        self.at += 1
+        return Substitution(self.substitution_body(), quoted=quoted)
 
     def _name(self) -> str:
         start = self.at
@@ -238,19 +311,20 @@ class Lexer:
             self.at += 1
         return self.text[start : self.at]
 
-    def _braced_parameter(self, quoted: bool) -> Parameter:
+    def _braced_parameter(self, *, quoted: bool) -> Parameter:
         self.descend()
+        # `${#name}` is a length and `${!name}` an indirection, but `${#}` and `${!}` are plain.
         prefixed = not self.text.startswith("}", self.at + 1) and (self.take("#") or self.take("!"))
         name = self._name()
         if not name and self.peek() in _SPECIAL_PARAMETERS:
             name = self.peek()
             self.at += 1
-        parameter = Parameter(name, quoted)
+        parameter = Parameter(name, quoted=quoted)
         if self.take("["):
             parameter.index = self._balanced(_IN_BRACKETS, "]")
         if self.peek() != "}":
-            parameter.operator = next((op for op in _OPERATORS if self.take(op)), "other")
-            self._scan(parameter.argument, _IN_BRACES, False)
+            parameter.operator = self.take_any(_OPERATORS) or "other"
+            self._scan(parameter.argument, _IN_BRACES, quoted=False)
         if prefixed:
             parameter.operator = "other"
         if not self.take("}"):
@@ -258,22 +332,25 @@ class Lexer:
         self.depth -= 1
         return parameter
 
-    def _balanced(self, specials: frozenset[str], closer: str) -> list[Part]:
+    def _balanced(self, specials: frozenset[str], closer: str) -> list[WordPart]:
         """Read up to and including the bracket that closes the one just passed."""
         self.descend()
-        parts: list[Part] = []
+        parts: list[WordPart] = []
         level = 1
         while True:
-            self._scan(parts, specials, False)
+            self._scan(parts, specials, quoted=False)
             character = self.peek()
             if not character:
                 raise self.error(f"missing `{closer}`")
             self.at += 1
-            level += -1 if character == closer else 1
+            if character == closer:
+                level -= 1
+            else:
+                level += 1
             if not level:
                 self.depth -= 1
                 return parts
-            parts.append(Text(character, False))
+            parts.append(Text(character, quoted=False))
 
     def arithmetic(self) -> Arithmetic | None:
         """Read `((...))`, or stay put when this is not that, as in `((a; b) | c)`."""

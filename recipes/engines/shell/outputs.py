@@ -6,13 +6,20 @@ import os
 
 from common.repository import find_root, git_dir
 from recipes.engines.shell.arguments import Arguments
-from recipes.engines.shell.builtins import SILENT
+from recipes.engines.shell.builtins import TEMPORARY_MARK
 from recipes.engines.shell.command import Command, join_path
+from recipes.engines.shell.escapes import unescape
+from recipes.engines.shell.git_call import GitCall
 from recipes.engines.shell.unknown import is_known
 
-_ESCAPES = dict(zip("abefnrtv\\'\"", "\a\b\x1b\f\n\r\t\v\\'\""))
-_DIGITS = {"x": 2, "u": 4, "U": 8}
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+_SILENT = ("", "cd", "export", "local", "set", "unset", "true", "false", ":", "[", "test", "mkdir")
 _MAX_PRINTED = 1 << 20
+#: Stands for `%%` while a format is split at `%`.
+_LITERAL_PERCENT = "\1"
 
 
 def printed_by(commands: list[Command]) -> str | None:
@@ -27,66 +34,82 @@ def printed_by(commands: list[Command]) -> str | None:
 
 
 def printed(command: Command) -> str | None:
-    name, args = command.name, command.args
+    """The command's output, placeholders included; None when it cannot be told."""
+    name = command.name
     if not name and command.stdin and command.stdin.file:  # `$(< file)`
         return command.stdin.text
-    if name in SILENT:
+    if name in _SILENT:
         return ""
-    if name == "echo":
-        count = 0
-        while args[count:] and args[count][:1] == "-" and not args[count][1:].strip("neE"):
-            count += 1
-        flags, text = "".join(args[:count]), " ".join(args[count:])
-        return (unescape(text) if "e" in flags else text) + ("" if "n" in flags else "\n")
-    if name == "printf":
-        return _printf(args[1:] if args[:1] == ["--"] else args)
-    if name == "tee" or (name == "cat" and args in ([], ["-"])):
-        return command.stdin.text if command.stdin else None
-    if name == "cat" and len(args) == 1:
-        return command.script.files.get(command.path(args[0]) or "")
-    if name == "pwd":
-        return command.cwd + "\n"
-    if name == "mktemp":
-        return _mktemp(command) + "\n"
-    if command.place is None and all(map(is_known, args)):
-        line = _local_answer(command)
+    if name in _PRINTERS:
+        return _PRINTERS[name](command)
+    if name in _LOCAL_QUERIES and command.place is None and all(map(is_known, command.args)):
+        line = _LOCAL_QUERIES[name](command)
         return line and line + "\n"
     return None
 
 
-def _local_answer(command: Command) -> str | None:
-    name, operands = command.name, Arguments(command.args).operands
-    if name == "whoami":
-        return command.script.environment.get("USER")
-    if name in ("which", "command") and len(operands) == 1 and "/" not in operands[0]:
-        from common.process import which
+def _echo(command: Command) -> str:
+    flags = ""
+    count = 0
+    for argument in command.args:
+        if not argument.startswith("-") or argument[1:].strip("neE"):
+            break
+        flags += argument
+        count += 1
+    text = " ".join(command.args[count:])
+    if "e" in flags:
+        text = unescape(text)
+    if "n" not in flags:
+        text += "\n"
+    return text
 
-        found = which(operands[0], command.script.environment.get("PATH"))
-        return found and join_path("/", found) if name == "which" or "-v" in command.args else None
-    if name == "dirname" and len(operands) == 1:
-        return os.path.dirname(operands[0].rstrip("/") or "/") or "."
-    if name == "basename" and 1 <= len(operands) == len(command.args) <= 2:
-        return os.path.basename(operands[0].rstrip("/")).removesuffix("".join(operands[1:]))
-    if name in ("realpath", "readlink") and len(operands) == 1 and "\0" not in operands[0]:
-        path = join_path(command.cwd, operands[0])
-        try:
-            return os.path.realpath(path) if is_known(path) else None
-        except OSError:  # another user's link under /proc
-            return None
-    if command.argv[:2] == ["git", "rev-parse"] and is_known(command.cwd):
-        return _repository_path(command.args[1:], command.cwd)
+
+def _printf(command: Command) -> str | None:
+    args = command.args
+    if args[:1] == ["--"]:
+        args = args[1:]
+    if not args or args[0] == "-v" or len(args[0]) * len(args) > _MAX_PRINTED:
+        return None
+    template, *values = args
+    pieces = template.replace("%%", _LITERAL_PERCENT).split("%")
+    start, *directives = [piece.replace(_LITERAL_PERCENT, "%") for piece in pieces]
+    if not directives:
+        return unescape(start)
+    if not all(directive.startswith(("s", "d", "b")) for directive in directives):
+        return None
+    # The format is used again for as long as values are left.
+    rounds = []
+    for first in range(0, len(values) or 1, len(directives)):
+        rounds.append(_format_once(start, directives, values[first : first + len(directives)]))
+    return "".join(rounds)
+
+
+def _format_once(start: str, directives: list[str], values: list[str]) -> str:
+    """Fill in a format. Each directive is its letter, then the text up to the next one."""
+    pieces = [unescape(start)]
+    remaining = iter(values)
+    for directive in directives:
+        value = next(remaining, "")
+        if directive.startswith("b"):
+            value = unescape(value)
+        pieces += [value, unescape(directive[1:])]
+    return "".join(pieces)
+
+
+def _standard_input(command: Command) -> str | None:
+    return command.stdin.text if command.stdin else None
+
+
+def _cat(command: Command) -> str | None:
+    if command.args in ([], ["-"]):
+        return _standard_input(command)
+    if len(command.args) == 1:
+        return command.written_text(command.args[0])
     return None
 
 
-def _repository_path(args: list[str], cwd: str) -> str | None:
-    root = find_root(cwd)
-    if root is None or args == ["--show-toplevel"]:
-        return root and join_path("/", root)
-    own = join_path("/", git_dir(root) or "")
-    if args in (["--git-dir"], ["--absolute-git-dir"]):
-        return own
-    is_shared = own.endswith("/.git")  # a linked worktree keeps some paths elsewhere
-    return f"{own}/{args[1]}" if is_shared and args[:-1] == ["--git-path"] else None
+def _pwd(command: Command) -> str:
+    return command.cwd + "\n"
 
 
 def _mktemp(command: Command) -> str:
@@ -94,48 +117,101 @@ def _mktemp(command: Command) -> str:
     arguments = Arguments(command.args, "-p --suffix")
     temporary = command.script.environment.get("TMPDIR") or "/tmp"
     directory = arguments.value("-p", "--tmpdir") or temporary
-    if arguments.operands and not arguments.has("-p", "--tmpdir", "-t"):
-        directory = command.cwd
-    template = arguments.operands[0] if arguments.operands else "tmp."
-    return join_path(directory, f"{template.rstrip('X')}XXXXXX{command.index}")
+    prefix = "tmp."
+    if arguments.operands:
+        prefix = arguments.operands[0].rstrip("X")
+        if not arguments.has("-p", "--tmpdir", "-t"):
+            directory = command.cwd
+    return join_path(directory, f"{prefix}{TEMPORARY_MARK}{command.index}") + "\n"
 
 
-def _printf(args: list[str]) -> str | None:
-    if not args or args[0] == "-v":
+def _sole_operand(command: Command) -> str | None:
+    operands = Arguments(command.args).operands
+    return operands[0] if len(operands) == 1 else None
+
+
+def _whoami(command: Command) -> str | None:
+    return command.script.environment.get("USER")
+
+
+def _which(command: Command) -> str | None:
+    program = _sole_operand(command)
+    if program is None or "/" in program:
         return None
-    first, *pieces = [piece.replace("\1", "%") for piece in args[0].replace("%%", "\1").split("%")]
-    values = args[1:]
-    if len(args[0]) * len(args) > _MAX_PRINTED:
+    if command.name == "command" and "-v" not in command.args:
         return None
-    result = []
-    for start in range(0, len(values) or 1, len(pieces) or len(args)):
-        result.append(unescape(first))
-        for offset, piece in enumerate(pieces, start):
-            value = values[offset] if offset < len(values) else ""
-            if piece[:1] not in ("s", "d", "b"):
-                return None
-            result += [unescape(value) if piece[0] == "b" else value, unescape(piece[1:])]
-    return "".join(result)
+    from common.process import which
+
+    found = which(program, command.script.environment.get("PATH"))
+    return found and join_path("/", found)
 
 
-def unescape(text: str) -> str:
-    """Backslash escapes as in `$'...'`, `echo -e` and printf."""
-    result = []
-    at = 0
-    while (slash := text.find("\\", at)) >= 0:
-        result.append(text[at:slash])
-        letter = text[slash + 1 : slash + 2]
-        at = slash + 2
-        if letter in _DIGITS or letter.isdigit():
-            base, start = (16, at) if letter in _DIGITS else (8, slash + 1)
-            digits = text[start : start + _DIGITS.get(letter, 3)]
-            valid = "0123456789abcdefABCDEF" if base == 16 else "01234567"
-            digits = digits[: len(digits) - len(digits.lstrip(valid))]
-            if digits:
-                result.append(
-                    chr(min(int(digits, base), 0x10FFFF)).encode(errors="replace").decode()
-                )
-                at = start + len(digits)
-                continue
-        result.append(_ESCAPES.get(letter, "\\" + letter))
-    return "".join(result) + text[at:]
+def _dirname(command: Command) -> str | None:
+    path = _sole_operand(command)
+    if path is None:
+        return None
+    return os.path.dirname(path.rstrip("/") or "/") or "."
+
+
+def _basename(command: Command) -> str | None:
+    operands = Arguments(command.args).operands
+    if operands != command.args or len(operands) not in (1, 2):
+        return None
+    name = os.path.basename(operands[0].rstrip("/"))
+    if len(operands) == 2:
+        return name.removesuffix(operands[1])
+    return name
+
+
+def _realpath(command: Command) -> str | None:
+    operand = _sole_operand(command)
+    if operand is None or "\0" in operand:
+        return None
+    path = join_path(command.cwd, operand)
+    if not is_known(path):
+        return None
+    try:
+        return os.path.realpath(path)
+    except OSError:  # another user's link under /proc
+        return None
+
+
+def _git(command: Command) -> str | None:
+    """The paths that `git rev-parse` gives."""
+    call = GitCall(command)
+    if call.subcommand != "rev-parse" or call.global_options or not is_known(call.cwd):
+        return None
+    root = find_root(call.cwd)
+    if root is None:
+        return None
+    if call.args == ["--show-toplevel"]:
+        return join_path("/", root)
+    folder = join_path("/", git_dir(root) or "")
+    if call.args in (["--git-dir"], ["--absolute-git-dir"]):
+        return folder
+    # A linked worktree keeps some paths elsewhere.
+    if call.args[:-1] == ["--git-path"] and folder.endswith("/.git"):
+        return f"{folder}/{call.args[1]}"
+    return None
+
+
+#: Programs whose whole output follows from the text, on any machine.
+_PRINTERS: dict[str, Callable[[Command], str | None]] = {
+    "echo": _echo,
+    "printf": _printf,
+    "tee": _standard_input,
+    "cat": _cat,
+    "pwd": _pwd,
+    "mktemp": _mktemp,
+}
+#: Programs that print one line, which can be told for known arguments on this machine.
+_LOCAL_QUERIES: dict[str, Callable[[Command], str | None]] = {
+    "whoami": _whoami,
+    "which": _which,
+    "command": _which,
+    "dirname": _dirname,
+    "basename": _basename,
+    "realpath": _realpath,
+    "readlink": _realpath,
+    "git": _git,
+}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from recipes.engines.shell import syntax
-from recipes.engines.shell.lexer import WORD_ENDS, Lexer, is_name
+from recipes.engines.shell.lexer import WORD_ENDS, Lexer, assigned_name, is_name
 from recipes.engines.shell.syntax import LimitError, Node, Redirection, Sequence, Text, Word
 
 _CLOSERS = frozenset(["then", "elif", "else", "fi", "do", "done", "esac", "}"])
@@ -13,13 +13,18 @@ _OPENERS = frozenset(["if", "while", "until", "for", "select", "case", "{", "[["
 _KEYWORDS = _CLOSERS | _OPENERS | {"function", "!", "time", "in", "]]", "coproc"}
 _REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "<", ">")
 _REDIRECTION_STARTS = frozenset("<>&0123456789{")
+_MAX_KEYWORD = max(map(len, _KEYWORDS))
+_LOOK_AHEAD = 80  # characters; a bound keeps parsing linear
+#: Python frames that one level of nesting may take, in the parser or in the walk.
 _FRAMES_PER_LEVEL = 25
 
 
 def parse(text: str, depth: int = 0) -> Node:
-    """Raises ShellError. `depth` is the nesting at which this text was found in another."""
-    if len(text) > syntax.MAX_LENGTH:
-        raise LimitError("it is longer than 1 MB")
+    """The syntax tree of a text. Raises ShellError.
+
+    `depth` is the nesting at which this text was found in another.
+    """
+    syntax.check_length(text)
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_LEVEL * syntax.MAX_NESTING))
     parser = Parser(text, depth)
     tree = parser.sequence()
@@ -28,43 +33,32 @@ def parse(text: str, depth: int = 0) -> Node:
     return tree
 
 
-def assigned_name(word: Word) -> str:
-    """The variable that a word such as `a=1`, `a+=1` or `a[0]=1` sets, else the empty string."""
-    first = word.parts[0] if word.parts else None
-    if not isinstance(first, Text) or first.quoted:
-        return ""
-    name, equals, _ = first.value.partition("=")
-    if "[" in name:
-        name = name.partition("[")[0]
-        if not any(isinstance(part, Text) and "]=" in part.value for part in word.parts):
-            return ""
-    elif not equals:
-        return ""
-    name = name.removesuffix("+")
-    return name if is_name(name) else ""
-
-
 class Parser(Lexer):
+    """A recursive-descent parser, with a method for each construct of the grammar."""
+
     def __init__(self, text: str, depth: int) -> None:
         super().__init__(text, depth)
+        #: Here-documents whose bodies start on the next line, each with its delimiter.
         self._heredocs: list[tuple[Redirection, str]] = []
-        self._substitutions = 0
+        self._open_substitutions = 0
         self._commands = 0
 
     def substitution_body(self) -> Node:
         self.descend()
-        outer, self._heredocs = self._heredocs, []
-        self._substitutions += 1
+        outer = self._heredocs
+        self._heredocs = []
+        self._open_substitutions += 1
         body = self.sequence()
         if not self.take(")"):
             raise self.unexpected()
-        self._substitutions -= 1
+        self._open_substitutions -= 1
         outer += self._heredocs
         self._heredocs = outer
         self.depth -= 1
         return body
 
     def sequence(self) -> Sequence:
+        """Read commands up to the end of the text or a closing token, which is left unread."""
         items: list[Node] = []
         while True:
             self._skip_lines()
@@ -80,8 +74,8 @@ class Parser(Lexer):
             if not self.take(";") and self.peek() != "\n":
                 return Sequence(items)
 
-    def _body(self, *closers: str) -> tuple[Node, str]:
-        """At least one command, then one of the closing keywords."""
+    def _commands_before(self, *closers: str) -> tuple[Node, str]:
+        """Read at least one command, then one of the closing keywords. Returns both."""
         body = self.sequence()
         closer = ")" if self.peek() == ")" else self._keyword()
         if not body.items or closer not in closers:
@@ -89,33 +83,44 @@ class Parser(Lexer):
         self.at += len(closer)
         return body, closer
 
+    def _body(self, closer: str) -> Node:
+        body, _ = self._commands_before(closer)
+        return body
+
     def _keyword(self) -> str:
         """The reserved word at the cursor, or the empty string."""
-        ahead = self.text[self.at : self.at + 9]
+        ahead = self.text[self.at : self.at + _MAX_KEYWORD + 1]
         for length, character in enumerate(ahead):
             if character in WORD_ENDS:
                 ahead = ahead[:length]
                 break
-        return ahead if ahead in _KEYWORDS else ""
+        if ahead in _KEYWORDS:
+            return ahead
+        return ""
 
     def _take_keyword(self, keyword: str) -> bool:
         return self._keyword() == keyword and self.take(keyword)
 
     def _skip_lines(self) -> None:
+        """Skip blanks and newlines, reading the here-documents that start after a newline."""
         self.skip_blanks()
         while self.take("\n"):
             for redirection, delimiter in self._heredocs:
-                redirection.heredoc = self._heredoc(delimiter, redirection.operator == "<<-")
+                redirection.heredoc = self._heredoc(
+                    delimiter, strip_tabs=redirection.operator == "<<-"
+                )
             self._heredocs = []
             self.skip_blanks()
 
-    def _heredoc(self, delimiter: str, strip_tabs: bool) -> str:
+    def _heredoc(self, delimiter: str, *, strip_tabs: bool) -> str:
         text = self.text
         lines = []
         while self.at < len(text):
             end = text.find("\n", self.at) + 1 or len(text)
-            line = text[self.at : end].lstrip("\t") if strip_tabs else text[self.at : end]
-            if self._substitutions and line.startswith(delimiter + ")"):
+            line = text[self.at : end]
+            if strip_tabs:
+                line = line.lstrip("\t")
+            if self._open_substitutions and line.startswith(delimiter + ")"):
                 self.at = end - len(line) + len(delimiter)
                 break
             self.at = end
@@ -132,12 +137,15 @@ class Parser(Lexer):
             self.at += 2
             self._skip_lines()
             rest.append((operator, self._pipeline()))
-        return syntax.AndOr(first, rest) if rest else first
+        if rest:
+            return syntax.AndOr(first, rest)
+        return first
 
     def _pipeline(self) -> Node:
         negated = False
         while (keyword := self._keyword()) in ("!", "time"):
-            negated ^= keyword == "!"
+            if keyword == "!":
+                negated = not negated
             self.at += len(keyword)
             self.skip_blanks()
             if keyword == "time" and self.take("-p "):
@@ -148,7 +156,9 @@ class Parser(Lexer):
         while not self.text.startswith("||", self.at) and (self.take("|&") or self.take("|")):
             self._skip_lines()
             stages.append(self._command())
-        return syntax.Pipeline(stages, negated) if negated or len(stages) > 1 else stages[0]
+        if negated or len(stages) > 1:
+            return syntax.Pipeline(stages, negated=negated)
+        return stages[0]
 
     def _command(self) -> Node:
         self._commands += 1
@@ -165,23 +175,27 @@ class Parser(Lexer):
         while redirection := self._redirection():
             redirections.append(redirection)
             self.skip_blanks()
-        return syntax.Redirected(node, redirections) if redirections else node
+        if redirections:
+            return syntax.Redirected(node, redirections)
+        return node
 
     def _compound(self, keyword: str) -> Node:
+        """Read the compound command that the keyword starts; a parenthesis if it is empty."""
         if not keyword:
             if test := self._arithmetic_test():
                 return test
             self.at += 1
-            return syntax.Subshell(self._body(")")[0])
+            return syntax.Subshell(self._body(")"))
         if keyword not in _OPENERS and keyword not in ("function", "coproc"):
             raise self.unexpected()
         self.at += len(keyword)
         if keyword == "{":
-            return self._body("}")[0]
+            return self._body("}")
         if keyword == "if":
             return self._if()
         if keyword in ("while", "until"):
-            return syntax.While(self._body("do")[0], self._body("done")[0])
+            condition = self._body("do")
+            return syntax.While(condition, self._body("done"))
         if keyword == "case":
             return self._case()
         if keyword == "[[":
@@ -195,11 +209,13 @@ class Parser(Lexer):
     def _arithmetic_test(self) -> Node | None:
         start = self.at
         arithmetic = self.arithmetic()
-        return syntax.Test([Word([arithmetic], start, self.at)]) if arithmetic else None
+        if arithmetic is None:
+            return None
+        return syntax.Test([Word([arithmetic], start, self.at)])
 
     def _coprocess(self) -> Node:
         self.skip_blanks()
-        name, brace, _ = self.text[self.at : self.at + 80].partition(" { ")
+        name, brace, _ = self.text[self.at : self.at + _LOOK_AHEAD].partition(" { ")
         if brace and is_name(name):
             self.at += len(name) + 1
         return syntax.Subshell(self._command(), background=True)
@@ -208,32 +224,42 @@ class Parser(Lexer):
         arms = []
         closer = "elif"
         while closer == "elif":
-            condition = self._body("then")[0]
-            body, closer = self._body("elif", "else", "fi")
+            condition = self._body("then")
+            body, closer = self._commands_before("elif", "else", "fi")
             arms.append((condition, body))
-        return syntax.If(arms, self._body("fi")[0] if closer == "else" else None)
+        if closer == "else":
+            return syntax.If(arms, self._body("fi"))
+        return syntax.If(arms, None)
 
     def _for(self) -> Node:
         self.skip_blanks()
-        header = self._arithmetic_test()
-        name = "" if header else self._source(self.required_word())
-        words: list[Word] | None = None
+        if header := self._arithmetic_test():
+            self._loop_words()
+            return syntax.While(header, self._loop_body())
+        name = self._source(self.required_word())
+        words = self._loop_words()
+        return syntax.For(name, words, self._loop_body())
+
+    def _loop_words(self) -> list[Word] | None:
+        """The words after `in`; None without that keyword."""
         self._skip_lines()
-        if self._take_keyword("in"):
-            words = []
+        if not self._take_keyword("in"):
+            return None
+        words = []
+        self.skip_blanks()
+        while word := self.word():
+            words.append(word)
             self.skip_blanks()
-            while word := self.word():
-                words.append(word)
-                self.skip_blanks()
+        return words
+
+    def _loop_body(self) -> Node:
         self.take(";")
         self._skip_lines()
         if self._take_keyword("do"):
-            body = self._body("done")[0]
-        elif self._take_keyword("{"):
-            body = self._body("}")[0]
-        else:
-            raise self.unexpected()
-        return syntax.While(header, body) if header else syntax.For(name, words, body)
+            return self._body("done")
+        if self._take_keyword("{"):
+            return self._body("}")
+        raise self.unexpected()
 
     def _case(self) -> Node:
         words = [self.required_word()]
@@ -243,22 +269,27 @@ class Parser(Lexer):
             raise self.unexpected()
         self._skip_lines()
         while not self._take_keyword("esac"):
-            self.take("(")
-            while True:
-                words.append(self.required_word())
-                self.skip_blanks()
-                if not self.take("|"):
-                    break
-            if not self.take(")"):
-                raise self.unexpected()
+            words += self._case_patterns()
             bodies.append(self.sequence())
-            ended = self.take(";;&") or self.take(";;") or self.take(";&")
-            if not ended and self._keyword() != "esac":
+            if not self.take_any((";;&", ";;", ";&")) and self._keyword() != "esac":
                 raise self.unexpected()
             self._skip_lines()
-        return syntax.Case(words, bodies)
+        return syntax.CaseCommand(words, bodies)
+
+    def _case_patterns(self) -> list[Word]:
+        """Read `a | b)`, which may also start with a parenthesis."""
+        self.take("(")
+        patterns = []
+        while True:
+            patterns.append(self.required_word())
+            self.skip_blanks()
+            if self.take(")"):
+                return patterns
+            if not self.take("|"):
+                raise self.unexpected()
 
     def _test(self) -> Node:
+        """Read the rest of `[[ ... ]]`, keeping its words and dropping its operators."""
         words: list[Word] = []
         while True:
             # Straight after an operator, `#` belongs to a regular expression.
@@ -286,49 +317,64 @@ class Parser(Lexer):
         return syntax.Function(self._source(name), self._command())
 
     def _source(self, word: Word) -> str:
-        return self.text[word.span[0] : word.span[1]]
+        """The word as it is written."""
+        start, end = word.span
+        return self.text[start:end]
 
     def _simple(self) -> Node:
+        """Read a simple command, or the definition of a function, which starts like one."""
         node = syntax.Simple()
         start = end = self.at
         while True:
             if redirection := self._redirection():
                 node.redirections.append(redirection)
-            elif word := self.word():
-                is_assignment = not node.words and assigned_name(word)
-                (node.assignments if is_assignment else node.words).append(word)
-            else:
+            elif (word := self.word()) is None:
                 break
+            elif not node.words and assigned_name(word):
+                node.assignments.append(word)
+            else:
+                node.words.append(word)
             end = self.at
             self.skip_blanks()
         if end == start:
             raise self.unexpected()
-        if self.peek() == "(" and len(node.words) == 1 and node.words[0].span == (start, end):
-            if not self.text[self.at + 1 : self.at + 80].lstrip(" \t").startswith(")"):
+        node.span = (start, end)
+        if self.peek() == "(" and len(node.words) == 1 and node.words[0].span == node.span:
+            ahead = self.text[self.at + 1 : self.at + _LOOK_AHEAD]
+            if not ahead.lstrip(" \t").startswith(")"):
                 raise self.unexpected()
             return self._function(node.words[0])
-        node.span = (start, end)
         return node
 
     def _redirection(self) -> Redirection | None:
-        text, start = self.text, self.at
         if self.peek() not in _REDIRECTION_STARTS:
             return None
-        at = start
-        while text[at : at + 1].isdigit():
-            at += 1
-        if text[start] == "{":
-            name = text[start + 1 : start + 80].partition("}")[0]
-            at += len(name) + 2 if is_name(name) else 0
-        operator = next((op for op in _REDIRECTIONS if text.startswith(op, at)), "")
-        if not operator or text.startswith(("<(", ">("), at) or (at > start and "&>" in operator):
+        start = self.at
+        descriptor = self._descriptor()
+        is_process_substitution = self.text.startswith(("<(", ">("), self.at)
+        operator = self.take_any(_REDIRECTIONS)
+        if not operator or is_process_substitution or (descriptor and "&>" in operator):
+            self.at = start
             return None
-        self.at = at + len(operator)
-        redirection = Redirection(text[start:at], operator, self.required_word())
+        redirection = Redirection(descriptor, operator, self.required_word())
         if operator in ("<<", "<<-"):
-            parts = redirection.target.parts
-            literal = [part.value for part in parts if isinstance(part, Text)]
-            if len(literal) < len(parts):
-                literal = [self._source(redirection.target).replace('"', "")]
-            self._heredocs.append((redirection, "".join(literal)))
+            self._heredocs.append((redirection, self._delimiter(redirection.target)))
         return redirection
+
+    def _descriptor(self) -> str:
+        """Read what may be the `2` of `2>` or the `{name}` of `{name}>`."""
+        start = self.at
+        while self.peek().isdigit():
+            self.at += 1
+        if self.text[start] == "{":
+            name = self.text[start + 1 : start + _LOOK_AHEAD].partition("}")[0]
+            if is_name(name):
+                self.at += len(name) + len("{}")
+        return self.text[start : self.at]
+
+    def _delimiter(self, word: Word) -> str:
+        """The line that ends a here-document: the word without its quotes, but not expanded."""
+        literal = [part.value for part in word.parts if isinstance(part, Text)]
+        if len(literal) < len(word.parts):
+            return self._source(word).replace('"', "")
+        return "".join(literal)

@@ -4,25 +4,17 @@ from __future__ import annotations
 
 from recipes.engines.shell.arguments import Arguments
 from recipes.engines.shell.command import Command
+from recipes.engines.shell.expansion import WORD_COST
 from recipes.engines.shell.unknown import placeholder
-from recipes.engines.shell.wrappers import Inner, quote
+from recipes.engines.shell.wrappers import Wrapped, quote
 
 FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 FD_ACTIONS = ("-x", "-X", "--exec", "--exec-batch")
 _XARGS = "-I -J -n -P -L -s -d -E -a -R -S --max-args --max-procs --delimiter --arg-file"
-_MAX_REPEATS = 32
-
-
-def unwrap_repeater(command: Command) -> list[Inner]:
-    if command.name == "find":
-        inners = _find(command)
-    elif command.name in ("fd", "fdfind"):
-        inners = _fd(command)
-    else:
-        inners = _xargs(command) if command.name == "xargs" else _parallel(command)
-    for inner in inners:
-        inner.keeps_stdin = False
-    return inners
+#: A later `-i` is taken to belong to the command that xargs runs.
+_XARGS_OWN_ARGUMENTS = 3
+_MAX_ITEMS = 32
+_MAX_FIND_ACTIONS = 256
 
 
 def action_end(args: list[str], start: int) -> int:
@@ -33,79 +25,101 @@ def action_end(args: list[str], start: int) -> int:
     return len(args)
 
 
-def _filled(argv: list[str], token: str, value: str) -> list[str]:
-    return [word.replace(token, value) if token in word else word for word in argv]
-
-
-def _find(command: Command) -> list[Inner]:
-    args, inners = command.args, []
+def find(command: Command) -> list[Wrapped]:
+    """The command of each `-exec` and its kin."""
+    args = command.args
+    found = []
     at = 0
     while at < len(args):
         if args[at] in FIND_ACTIONS:
             end = action_end(args, at)
             # `{}` stands for what the same search would print at this point.
-            search = Command(command.script, ["find", *args[:at], "-print"], command.cwd)
-            search.place = command.place
-            command.script.work += 10 * at
-            argv = _filled(args[at + 1 : end], "{}", command.script.output_of([search]))
-            if argv:
-                inners.append(Inner(argv))
+            search = command.stand_in(["find", *args[:at], "-print"])
+            command.script.charge(WORD_COST * at)
+            found += _repeat(args[at + 1 : end], "{}", [command.script.output_of([search])])
             at = end
         at += 1
-        if len(inners) > _MAX_REPEATS * 8:
+        if len(found) > _MAX_FIND_ACTIONS:
             command.script.gaps.append("find has too many actions")
             break
-    return inners
+    return found
 
 
-def _fd(command: Command) -> list[Inner]:
-    at = next((at for at, arg in enumerate(command.args) if arg in FD_ACTIONS), None)
-    if at is None or not command.args[at + 1 :]:
-        return []
-    search = Command(command.script, ["fd", *command.args[:at]], command.cwd)
-    search.place = command.place
-    argv = command.args[at + 1 : action_end(command.args, at)]
-    return _repeat(argv, "{}" if "{}" in argv else "", [command.script.output_of([search])])
+def fd(command: Command) -> list[Wrapped]:
+    """The command of `fd -x` or `fd -X`."""
+    args = command.args
+    for at, argument in enumerate(args[:-1]):
+        if argument in FD_ACTIONS:
+            search = command.stand_in(["fd", *args[:at]])
+            argv = args[at + 1 : action_end(args, at)]
+            marker = "{}" if "{}" in argv else ""
+            return _repeat(argv, marker, [command.script.output_of([search])])
+    return []
 
 
-def _items(command: Command, by_line: bool) -> list[str]:
+def xargs(command: Command) -> list[Wrapped]:
+    """The command that xargs builds: one with all the items, or one for each."""
+    args = list(command.args)
+    for at, argument in enumerate(args[:_XARGS_OWN_ARGUMENTS]):
+        if argument in ("-i", "-i{}"):
+            args[at] = "-I{}"
+    arguments = Arguments(args, _XARGS, permute=False)
+    marker = arguments.value("-I", "-J", "--replace") or ""
+    if not marker and arguments.has("--replace"):
+        marker = "{}"
+    if arguments.has("-a", "--arg-file"):
+        items = [placeholder("INPUT:")]
+    else:
+        by_line = bool(marker) or arguments.has("-0", "--null", "-d", "--delimiter")
+        items = _input_items(command, by_line=by_line)
+    return _repeat(arguments.operands, marker, items)
+
+
+def parallel(command: Command) -> list[Wrapped]:
+    """The shell line that GNU parallel runs for each item."""
+    words = Arguments(command.args, "-j -n -N -I -a -S --jobs", permute=False).operands
+    if ":::" in words:
+        at = words.index(":::")
+        items = [word for word in words[at:] if word != ":::"]
+        words = words[:at]
+    else:
+        items = _input_items(command, by_line=True)
+    template = " ".join(words)
+    if not template:  # each item is a line
+        return [_without_stdin(item) for item in items]
+    if "{}" not in template:
+        template += " {}"
+    return [_without_stdin(template.replace("{}", quote(item))) for item in items]
+
+
+def _input_items(command: Command, *, by_line: bool) -> list[str]:
     """The names on standard input, or one placeholder for them all."""
     text = command.stdin.text if command.stdin else None
     if text is not None and "'" not in text and '"' not in text:
         text = text.replace("\0", "\n")
-        items = [line for line in text.split("\n") if line] if by_line else text.split()
-        if 0 < len(items) <= _MAX_REPEATS:
+        items = text.split()
+        if by_line:
+            items = [line for line in text.split("\n") if line]
+        if 0 < len(items) <= _MAX_ITEMS:
             return items
     return [command.script.output_of([command])]
 
 
-def _repeat(argv: list[str], token: str, items: list[str]) -> list[Inner]:
+def _repeat(argv: list[str], marker: str, items: list[str]) -> list[Wrapped]:
+    """The argv once for each item in place of the marker; without one, once with them all."""
     if not argv:
         return []
-    if not token:
-        return [Inner([*argv, *items])]
-    return [Inner(_filled(argv, token, item)) for item in items]
+    if not marker:
+        return [_without_stdin([*argv, *items])]
+    return [_without_stdin(_filled(argv, marker, item)) for item in items]
 
 
-def _xargs(command: Command) -> list[Inner]:
-    args = ["-I" + (arg[2:] or "{}") if arg in ("-i", "-i{}") else arg for arg in command.args[:3]]
-    arguments = Arguments(args + command.args[3:], _XARGS, permute=False)
-    token = arguments.value("-I", "-J", "--replace") or "{}" * arguments.has("--replace")
-    if arguments.has("-a", "--arg-file"):
-        return _repeat(arguments.operands, token, [placeholder("INPUT:")])
-    by_line = bool(token) or arguments.has("-0", "--null", "-d", "--delimiter")
-    return _repeat(arguments.operands, token, _items(command, by_line))
+def _filled(argv: list[str], marker: str, item: str) -> list[str]:
+    """Put the item in place of the marker. Other words stay as they are, with their spans."""
+    return [word.replace(marker, item) if marker in word else word for word in argv]
 
 
-def _parallel(command: Command) -> list[Inner]:
-    words = Arguments(command.args, "-j -n -N -I -a -S --jobs", permute=False).operands
-    if ":::" in words:
-        at = words.index(":::")
-        words, items = words[:at], [word for word in words[at:] if word != ":::"]
-    else:
-        items = _items(command, by_line=True)
-    template = " ".join(words)
-    if not template:
-        return [Inner(item) for item in items]
-    template += "" if "{}" in template else " {}"
-    return [Inner(template.replace("{}", quote(item))) for item in items]
+def _without_stdin(code: str | list[str]) -> Wrapped:
+    wrapped = Wrapped(code)
+    wrapped.keeps_stdin = False
+    return wrapped

@@ -11,10 +11,14 @@ if TYPE_CHECKING:
     from recipes.engines.shell.command import Branch, Command, Input, Place
     from recipes.engines.shell.syntax import Node
 
+    #: (name, one value, another) -> a placeholder that stands for both, if there can be one
     Either = Callable[[str, list[str], list[str]], "str | None"]
 
 
-class State:
+class ShellState:
+    """The directory, variables and options of one shell, and the context that it runs in."""
+
+    # Each new command takes these four from the state. `Command` describes them.
     place: Place | None = None
     via: Command | None = None
     stdin: Input | None = None
@@ -26,34 +30,41 @@ class State:
     nested = False
     #: Where the last `cd` would have led, had it not failed.
     failed_cd = ""
+    #: `set -e`
     exits_on_error = False
+    #: `shopt -s dotglob`
     globs_hidden = False
     exited = False
 
     def __init__(self, cwd: str) -> None:
         self.cwd = cwd
+        #: Each variable as its elements; a plain one has one element.
         self.variables: dict[str, list[str]] = {}
         # The rest are replaced, never changed in place, so copies can share them.
         self.exported: dict[str, str] = {}
+        #: name -> (body, whether it was defined in nested text)
         self.functions: dict[str, tuple[Node, bool]] = {}
+        #: The stack of `pushd`.
         self.directories: list[str] = []
         #: `$0`, `$1` and so on. None when nobody can tell.
         self.positional: list[str] | None = None
 
-    def copy(self) -> State:
-        other = State.__new__(State)
+    def copy(self) -> ShellState:
+        other = ShellState.__new__(ShellState)
         other.__dict__.update(self.__dict__)
         other.variables = self.variables.copy()
         return other
 
-    def merge(self, outcomes: list[State], either: Either) -> None:
+    def merge(self, outcomes: list[ShellState], either: Either) -> None:
         """Become what is true after any one of these alternatives has run."""
         outcomes = [outcome for outcome in outcomes if not outcome.exited]
         if not outcomes:
             return
-        context = (self.branch, self.sink)
+        branch = self.branch
+        sink = self.sink
         self.__dict__.update(outcomes[0].__dict__)
-        self.branch, self.sink = context
+        self.branch = branch
+        self.sink = sink
         for other in outcomes[1:]:
             if other.cwd != self.cwd:
                 self.cwd = placeholder("PWD:")
@@ -69,11 +80,30 @@ class State:
             self.variables[name] = [either(name, mine, value) or placeholder(name + ":")]
 
     def assign(self, name: str, value: list[str]) -> None:
+        """Set a variable, also in the environment if it is exported."""
         self.variables[name] = value
         if name in self.exported:
             self.exported = {**self.exported, name: " ".join(value)}
 
+    def export(self, names: list[str]) -> None:
+        """Put those of these variables that are set into the environment."""
+        self.exported = dict(self.exported)
+        for name in names:
+            if name in self.variables:
+                self.exported[name] = " ".join(self.variables[name])
+
+    def return_to(self, caller: ShellState, local_names: list[str]) -> None:
+        """Leave a function. `caller` is a copy of this state from before the call."""
+        self.positional = caller.positional
+        self.stdin = caller.stdin
+        self.nested = caller.nested
+        self.exited = caller.exited
+        for name in local_names:
+            self.variables.pop(name, None)
+            if name in caller.variables:
+                self.variables[name] = caller.variables[name]
+
     def stop(self) -> None:
-        """The shell exits. What follows is still read, as its author meant it to run."""
+        """Note that the shell exits. What follows is still read, as its author meant it to run."""
         self.exited = True
         self.cwd = self.failed_cd or self.cwd

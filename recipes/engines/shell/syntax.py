@@ -17,59 +17,77 @@ class LimitError(ShellError):
     """The text is past a stated limit."""
 
 
-class Part:
+def check_length(text: str) -> None:
+    """Raise LimitError if the text is too long to read."""
+    if len(text) > MAX_LENGTH:
+        raise LimitError("it is longer than 1 MB")
+
+
+class WordPart:
     """A piece of a word."""
 
     quoted = False
 
 
-class Text(Part):
-    def __init__(self, value: str, quoted: bool) -> None:
+class Text(WordPart):
+    """Literal characters."""
+
+    def __init__(self, value: str, *, quoted: bool) -> None:
         self.value = value
         self.quoted = quoted
 
 
-class Parameter(Part):
+class Parameter(WordPart):
     """`$name` or `${name[index]<operator><argument>}`. Operator `other` is any rarer form."""
 
-    def __init__(self, name: str, quoted: bool) -> None:
+    def __init__(self, name: str, *, quoted: bool) -> None:
         self.name = name
         self.quoted = quoted
-        self.index: list[Part] | None = None
+        self.index: list[WordPart] | None = None
         self.operator = ""
-        self.argument: list[Part] = []
+        self.argument: list[WordPart] = []
 
 
-class Substitution(Part):
+class Substitution(WordPart):
     """`$(body)` or `<(body)`. Backticks keep their text: bash parses it only when it runs."""
 
-    def __init__(self, body: Node | str, quoted: bool, process: str = "") -> None:
+    def __init__(self, body: Node | str, *, quoted: bool, process: str = "") -> None:
         self.body = body
         self.quoted = quoted
+        #: `<` or `>` for a process substitution, else empty.
         self.process = process
 
 
-class Arithmetic(Part):
-    def __init__(self, parts: list[Part]) -> None:
+class Arithmetic(WordPart):
+    """`$((...))` or `$[...]`."""
+
+    def __init__(self, parts: list[WordPart]) -> None:
         self.parts = parts
 
 
-class Array(Part):
+class Array(WordPart):
+    """The `(a b)` in `name=(a b)`."""
+
     def __init__(self, words: list[Word]) -> None:
         self.words = words
 
 
 class Word:
-    def __init__(self, parts: list[Part], start: int, end: int) -> None:
+    """A word before expansion. `span` is where it stands in the text."""
+
+    def __init__(self, parts: list[WordPart], start: int, end: int) -> None:
         self.parts = parts
         self.span = (start, end)
 
 
 class Redirection:
+    """Such as `2> file`: the descriptor as written, the operator and its target."""
+
     def __init__(self, descriptor: str, operator: str, target: Word) -> None:
         self.descriptor = descriptor
         self.operator = operator
         self.target = target
+        #: The body, when the operator is `<<` or `<<-`.
         self.heredoc = ""
 
 
@@ -78,6 +96,8 @@ class Node:
 
 
 class Simple(Node):
+    """A command name with its arguments, assignments and redirections. Any may be missing."""
+
     def __init__(self) -> None:
         self.assignments: list[Word] = []
         self.words: list[Word] = []
@@ -86,48 +106,62 @@ class Simple(Node):
 
 
 class Pipeline(Node):
-    def __init__(self, stages: list[Node], negated: bool) -> None:
+    """`a | b`, or with `negated`, `! a`."""
+
+    def __init__(self, stages: list[Node], *, negated: bool) -> None:
         self.stages = stages
         self.negated = negated
 
 
 class AndOr(Node):
+    """`a && b || c`. `rest` holds each operator with the command after it."""
+
     def __init__(self, first: Node, rest: list[tuple[str, Node]]) -> None:
         self.first = first
         self.rest = rest
 
 
 class Sequence(Node):
+    """Commands that run one after another, as in `a; b` or `{ a; b; }`."""
+
     def __init__(self, items: list[Node]) -> None:
         self.items = items
 
 
 class Subshell(Node):
-    def __init__(self, body: Node, background: bool = False) -> None:
+    """`( body )`, or with `background`, `body &`."""
+
+    def __init__(self, body: Node, *, background: bool = False) -> None:
         self.body = body
         self.background = background
 
 
 class Redirected(Node):
+    """A compound command with redirections, as in `done < file`."""
+
     def __init__(self, body: Node, redirections: list[Redirection]) -> None:
         self.body = body
         self.redirections = redirections
 
 
 class If(Node):
+    """`arms` holds the condition and body of the `if` and of each `elif`."""
+
     def __init__(self, arms: list[tuple[Node, Node]], otherwise: Node | None) -> None:
         self.arms = arms
         self.otherwise = otherwise
 
 
 class While(Node):
+    """A `while`, `until` or `for ((...))` loop."""
+
     def __init__(self, condition: Node, body: Node) -> None:
         self.condition = condition
         self.body = body
 
 
 class For(Node):
-    """`words` is None for a loop over the positional parameters."""
+    """A `for` or `select` loop. `words` is None for a loop over the positional parameters."""
 
     def __init__(self, name: str, words: list[Word] | None, body: Node) -> None:
         self.name = name
@@ -135,8 +169,8 @@ class For(Node):
         self.body = body
 
 
-class Case(Node):
-    """`words` holds the subject and all patterns."""
+class CaseCommand(Node):
+    """`case ... esac`. `words` holds the subject and all patterns."""
 
     def __init__(self, words: list[Word], bodies: list[Node]) -> None:
         self.words = words
@@ -144,6 +178,8 @@ class Case(Node):
 
 
 class Function(Node):
+    """The definition of a function."""
+
     def __init__(self, name: str, body: Node) -> None:
         self.name = name
         self.body = body

@@ -22,10 +22,12 @@ def placeholder(label: str) -> str:
 
 
 def is_known(text: str) -> bool:
+    """Whether the text holds no placeholder."""
     return OPEN not in text
 
 
 def labels(text: str) -> list[str]:
+    """The label of each placeholder in the text."""
     return [piece.partition(CLOSE)[0] for piece in text.split(OPEN)[1:]]
 
 
@@ -40,8 +42,10 @@ def split_at_colon(text: str) -> tuple[str, str, str]:
 
 
 def replace_unknown(text: str, replacement: str) -> str:
+    """The text with `replacement` in place of each placeholder."""
     first, *pieces = text.split(OPEN)
-    return replacement.join([first, *(piece.partition(CLOSE)[2] for piece in pieces)])
+    known = [piece.partition(CLOSE)[2] for piece in pieces]
+    return replacement.join([first, *known])
 
 
 def shown(text: str) -> str:
@@ -51,5 +55,9 @@ def shown(text: str) -> str:
     for piece in pieces:
         label, _, rest = piece.partition(CLOSE)
         name, _, origin = label.partition(":")
-        result += [f"$({name} ...)" if origin.isdigit() else f"${{{name}}}", rest]
+        if origin.isdigit():
+            result.append(f"$({name} ...)")
+        else:
+            result.append(f"${{{name}}}")
+        result.append(rest)
     return "".join(result)

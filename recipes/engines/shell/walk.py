@@ -11,9 +11,10 @@ import os
 from recipes.engines.shell import syntax
 from recipes.engines.shell.builtins import run_builtin
 from recipes.engines.shell.command import Branch, Command, Input, Script, join_path
+from recipes.engines.shell.git_call import GitCall
 from recipes.engines.shell.lexer import is_name
 from recipes.engines.shell.parser import parse
-from recipes.engines.shell.shell_state import State
+from recipes.engines.shell.shell_state import ShellState
 from recipes.engines.shell.simple import SimpleWalker
 from recipes.engines.shell.unknown import is_known, placeholder
 
@@ -21,9 +22,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_MAX_UNROLLED = 32
-_UNROLL_UNTIL = 1000
+#: A loop is walked once for each value, unless it has more values or the script more commands.
+_MAX_UNROLLED_VALUES = 32
+_MAX_COMMANDS_TO_UNROLL = 1000
+_COMPOUND_COST = 50  # in the units of `Script.charge`
+#: Programs whose failure is an answer, not an accident.
 _TESTS = ("test", "[", "grep", "diff", "cmp", "which", "command", "false")
+_NO_COMMANDS = range(0)
 
 
 def read_script(
@@ -34,19 +39,22 @@ def read_script(
     *,
     powershell: bool = False,
 ) -> Script:
-    """The commands that `text` could run, started in `cwd`. Raises ShellError."""
+    """The commands that `text` could run, started in `cwd`. Raises ShellError.
+
+    With `powershell`, the text is translated to bash first, and spans refer to the translation.
+    """
     if powershell:
-        from recipes.engines.shell.powershell.translation import as_bash
+        from recipes.engines.shell.powershell.translation import as_bash  # loads `re`
 
         text = as_bash(text)
     environment = dict(os.environ if environment is None else environment)
     if not environment.get("HOME") and (home := os.path.expanduser("~")) != "~":
         environment["HOME"] = home
-    walker = Walker(Script(environment, seconds))
-    state = State(join_path("/", cwd))
     # JSON can hold a NUL or half a surrogate pair, which no argument can.
-    walker.walk(parse(text.replace("\0", "").encode(errors="replace").decode()), state)
-    walker.run_traps(state)
+    text = text.replace("\0", "").encode(errors="replace").decode()
+    walker = Walker(Script(environment, seconds))
+    walker.walk(parse(text), ShellState(join_path("/", cwd)))
+    walker.run_traps()
     return walker.script
 
 
@@ -61,39 +69,36 @@ def read_once(text: str, cwd: str, shared: dict[str, Any], *, powershell: bool =
 
 def read_nested(code: str | list[str], parent: Command, cwd: str | None = None) -> list[Command]:
     """The commands of a shell line or an argv that `parent` starts. They join its script."""
-    start = len(parent.script.commands)
+    first = len(parent.script.commands)
     Walker(parent.script).start_process(code, parent, cwd or ".", None)
-    return parent.script.commands[start:]
-
-
-def _is_test(command: Command) -> bool:
-    compares = command.argv[:2] in (["git", "diff"], ["git", "diff-index"])
-    return command.name in _TESTS or (compares and "--quiet" in command.args)
+    return parent.script.commands[first:]
 
 
 class Walker(SimpleWalker):
-    def walk(self, node: syntax.Node, state: State) -> bool | None:
+    """Adds lists, pipelines, conditionals and loops to the walk."""
+
+    def walk(self, node: syntax.Node, state: ShellState) -> bool | None:
         if isinstance(node, syntax.Simple):
             return self.simple(node, state)
         if isinstance(node, syntax.Sequence):
-            status = None
-            for item in node.items:
-                status = self.walk(item, state)
-                if status is False and state.exits_on_error:
-                    state.stop()
-            return status
+            return self._sequence(node, state)
         if isinstance(node, syntax.AndOr):
             return self._and_or(node, state)
         if isinstance(node, syntax.Pipeline):
             return self._pipeline(node, state)
         if isinstance(node, syntax.Redirected):
             return self._redirected(node, state)
-        self.charge(50)
+        self.script.charge(_COMPOUND_COST)
+        if isinstance(node, syntax.Test):
+            args = self._strings(node.words, state)
+            return run_builtin(self.new_command(["test", *args], state), state)
+        self._compound(node, state)
+        return None
+
+    def _compound(self, node: syntax.Node, state: ShellState) -> None:
+        """Walk one of the nodes whose status is never known."""
         if isinstance(node, syntax.Subshell):
-            inner = self.fork(state)
-            if node.background:
-                inner.background, inner.branch = True, Branch(state.branch)
-            self.walk(node.body, inner)
+            self._subshell(node, state)
         elif isinstance(node, syntax.If):
             self._if(node, state)
         elif isinstance(node, syntax.While):
@@ -101,155 +106,215 @@ class Walker(SimpleWalker):
             self._alternatives([node.body], state)
         elif isinstance(node, syntax.For):
             self._for(node, state)
-        elif isinstance(node, syntax.Case):
-            self._read_words(node.words, state)
+        elif isinstance(node, syntax.CaseCommand):
+            self._strings(node.words, state)  # for the commands in them
             self._alternatives(node.bodies, state)
-        elif isinstance(node, syntax.Test):
-            args = self._read_words(node.words, state)
-            return run_builtin(self.new_command(["test", *args], state), state)
         elif isinstance(node, syntax.Function):
-            self.charge(len(state.functions))
+            self.script.charge(len(state.functions))
             state.functions = {**state.functions, node.name: (node.body, state.nested)}
             self.script.gaps.append(f"it defines the function {node.name}")
-        return None
 
-    def _read_words(self, words: list[syntax.Word], state: State) -> list[str]:
-        return [self.string(word.parts, state) for word in words]
+    def _strings(self, words: list[syntax.Word], state: ShellState) -> list[str]:
+        return [self.expand.string(word.parts, state) for word in words]
+
+    def _sequence(self, node: syntax.Sequence, state: ShellState) -> bool | None:
+        status = None
+        for item in node.items:
+            status = self.walk(item, state)
+            if status is False and state.exits_on_error:
+                state.stop()
+        return status
+
+    def _subshell(self, node: syntax.Subshell, state: ShellState) -> None:
+        subshell = self.fork(state)
+        if node.background:
+            subshell.background = True
+            subshell.branch = Branch(state.branch)
+        self.walk(node.body, subshell)
 
     def _either(self, name: str, first: list[str], second: list[str]) -> str | None:
         """A placeholder that stands for both values of a variable, when they are plain."""
-        if len(first) != 1 or len(second) != 1:
+        if len(first) != 1 or len(second) != 1 or not is_known(first[0] + second[0]):
             return None
-        return self._any_of(name, first + second) if is_known(first[0] + second[0]) else None
+        return self._any_of(name, first + second)
 
     def _any_of(self, name: str, values: list[str]) -> str:
-        label = f"{name if is_name(name) else 'ITEM'}:of{len(self.script.origins)}"
+        """A placeholder for a variable that holds one of these values."""
+        if not is_name(name):
+            name = "ITEM"
+        label = f"{name}:of{len(self.script.origins)}"
         self.script.origins[label] = [Command(self.script, ["printf", "%s\\n", *values], "/")]
         return placeholder(label)
 
-    def _branch(self, state: State, failed: range = range(0)) -> State:
-        inner = self.fork(state)
-        inner.branch = Branch(state.branch, failed)
-        inner.exited = False
-        return inner
+    def _branch(
+        self, state: ShellState, failed: range = _NO_COMMANDS, passed: Command | None = None
+    ) -> ShellState:
+        """A copy of the state for commands that may not run. `Branch` describes the arguments."""
+        inside = self.fork(state)
+        inside.branch = Branch(state.branch, failed, passed)
+        inside.exited = False
+        return inside
 
-    def _dead_branch(self, node: syntax.Node, state: State) -> State:
-        inner = self._branch(state)
-        assert inner.branch is not None
-        inner.branch.ruled_out |= not state.failed_cd
-        inner.cwd = state.failed_cd or state.cwd
-        inner.sink = None if state.sink is None else []
-        self.walk(node, inner)
-        return inner
+    def _walk_dead_branch(self, node: syntax.Node, state: ShellState) -> ShellState:
+        """Walk what is known not to run, in a copy of the state. Returns that copy."""
+        inside = self._branch(state)
+        assert inside.branch is not None
+        if state.failed_cd:  # the folder may be there after all
+            inside.cwd = state.failed_cd
+        else:
+            inside.branch.ruled_out = True
+        if state.sink is not None:
+            inside.sink = []
+        self.walk(node, inside)
+        return inside
 
-    def _alternatives(self, bodies: list[syntax.Node], state: State) -> None:
+    def _alternatives(self, bodies: list[syntax.Node], state: ShellState) -> None:
+        """Walk bodies of which one, or none, will run."""
         outcomes = [self._branch(state) for _ in bodies]
-        for body, inner in zip(bodies, outcomes):
-            self.walk(body, inner)
+        for body, outcome in zip(bodies, outcomes):
+            self.walk(body, outcome)
         state.merge([*outcomes, self.fork(state)], self._either)
 
-    def _and_or(self, node: syntax.AndOr, state: State) -> bool | None:
-        commands, outer = self.script.commands, state.branch
-        start = len(commands)
+    def _and_or(self, node: syntax.AndOr, state: ShellState) -> bool | None:
+        outer_branch = state.branch
+        first = len(self.script.commands)
         status = self.walk(node.first, state)
-        dead: State | None = None
-        before: syntax.Node | None = node.first
+        dead_state: ShellState | None = None  # after the steps that were just skipped
+        condition: syntax.Node | None = node.first
         for operator, item in node.rest:
-            if status is (operator == "||"):
-                dead = self._dead_branch(item, dead or state)
-                dead.failed_cd = ""
-            elif operator == "&&" or status is False:
-                # Steps are taken to succeed; what follows a test may not run at all.
-                if status is None and (len(commands) == start or _is_test(commands[-1])):
-                    state.branch = Branch(state.branch)
-                    state.branch.passed = self._sole_command(before)
-                exited, certain = state.exited, status is not None
-                result = self.walk(item, state)
-                state.exited = state.exited if certain else exited
-                status = result if certain or result is False else None
-                dead = None
+            is_and = operator == "&&"
+            if (is_and and status is False) or (not is_and and status is True):
+                dead_state = self._walk_dead_branch(item, dead_state or state)
+                dead_state.failed_cd = ""
+            elif status is not None:
+                status = self.walk(item, state)
+                dead_state = None
+            elif is_and:
+                status = self._after_likely_success(item, condition, first, state)
+                dead_state = None
             else:
-                state.branch = outer  # any step so far may be the one that failed
-                inner = self._branch(state, range(start, len(commands)))
-                self.walk(item, inner)
-                state.merge([self.fork(state), inner], self._either)
-            before = item if operator == "&&" else None
-        state.branch = outer
-        # `set -e` ignores a failure inside such a list.
-        return status or None
+                state.branch = outer_branch  # any step so far may be the one that failed
+                fallback = self._branch(state, range(first, len(self.script.commands)))
+                self.walk(item, fallback)
+                state.merge([self.fork(state), fallback], self._either)
+            condition = item if is_and else None
+        state.branch = outer_branch
+        return status or None  # `set -e` ignores a failure inside such a list
 
-    def _sole_command(self, node: syntax.Node | None) -> Command | None:
-        """The command just read, if the node's success is that command's."""
-        if isinstance(node, syntax.Sequence):
-            return self._sole_command(node.items[-1] if node.items else None)
-        return self.script.commands[-1] if isinstance(node, syntax.Simple) else None
+    def _after_likely_success(
+        self, item: syntax.Node, condition: syntax.Node | None, first: int, state: ShellState
+    ) -> bool | None:
+        """Walk what follows `&&` when the status so far is unknown. The list began at `first`.
 
-    def _pipeline(self, node: syntax.Pipeline, state: State) -> bool | None:
-        if len(node.stages) == 1:
-            status = self.walk(node.stages[0], state)
-            return None if status is None else not status
-        stdin = state.stdin
-        for stage in node.stages:
-            inner = self.fork(state)
-            inner.stdin = stdin
-            if stage is node.stages[-1]:
-                self.walk(stage, inner)
-            else:
-                inner.sink = []
-                self.walk(stage, inner)
-                stdin = Input(self.printed(inner.sink), commands=inner.sink)
+        Steps are taken to succeed, but what follows a test may not run at all.
+        """
+        commands = self.script.commands
+        if len(commands) == first or _is_test(commands[-1]):
+            state.branch = Branch(state.branch, passed=self._deciding_command(condition))
+        had_exited = state.exited
+        status = self.walk(item, state)
+        state.exited = had_exited
+        if status is False:
+            return False
         return None
 
-    def _redirected(self, node: syntax.Redirected, state: State) -> bool | None:
+    def _deciding_command(self, node: syntax.Node | None) -> Command | None:
+        """The command just read, if the node's success is that command's."""
+        if isinstance(node, syntax.Sequence) and node.items:
+            return self._deciding_command(node.items[-1])
+        if isinstance(node, syntax.Simple):
+            return self.script.commands[-1]
+        return None
+
+    def _pipeline(self, node: syntax.Pipeline, state: ShellState) -> bool | None:
+        *feeders, last = node.stages
+        if not feeders:  # `! command`
+            status = self.walk(last, state)
+            if status is None:
+                return None
+            return not status
+        stdin = state.stdin
+        for stage in feeders:
+            subshell = self.fork(state)
+            subshell.stdin = stdin
+            subshell.sink = []
+            self.walk(stage, subshell)
+            stdin = Input(self.printed(subshell.sink), commands=subshell.sink)
+        subshell = self.fork(state)
+        subshell.stdin = stdin
+        self.walk(last, subshell)
+        return None
+
+    def _redirected(self, node: syntax.Redirected, state: ShellState) -> bool | None:
+        """List the redirections as a command without words, then walk the body."""
         holder = self.new_command([], state)
         self.redirect(holder, node.redirections, state)
         self.add(holder)
-        outer, state.stdin = state.stdin, holder.stdin
+        outer_stdin = state.stdin
+        state.stdin = holder.stdin
         status = self.walk(node.body, state)
-        state.stdin = outer
+        state.stdin = outer_stdin
         return status
 
-    def _if(self, node: syntax.If, state: State) -> None:
+    def _if(self, node: syntax.If, state: ShellState) -> None:
         outcomes = []
-        decided = False
-        failed = range(0)
+        is_decided = False  # an arm so far is sure to be taken
+        failed = _NO_COMMANDS  # what has failed if the `else` runs
         for condition, body in node.arms:
-            start = len(self.script.commands)
+            first = len(self.script.commands)
             status = self.walk(condition, state)
-            failed = range(start, len(self.script.commands))
-            if decided or status is False:
-                self._dead_branch(body, state)
+            failed = range(first, len(self.script.commands))
+            if is_decided or status is False:
+                self._walk_dead_branch(body, state)
                 continue
-            negated = isinstance(condition, syntax.Sequence) and any(
-                isinstance(item, syntax.Pipeline) and item.negated for item in condition.items
-            )
-            outcomes.append(self._branch(state, failed if negated else range(0)))
-            assert outcomes[-1].branch is not None
-            outcomes[-1].branch.passed = self._sole_command(condition)
+            passed = self._deciding_command(condition)
+            if _is_negated(condition):
+                outcomes.append(self._branch(state, failed, passed))
+                failed = _NO_COMMANDS
+            else:
+                outcomes.append(self._branch(state, passed=passed))
             self.walk(body, outcomes[-1])
-            failed = range(0) if negated else failed
-            decided = status is True
-        if not decided:
+            is_decided = status is True
+        if not is_decided:
             outcomes.append(self._branch(state, failed))
             if node.otherwise:
                 self.walk(node.otherwise, outcomes[-1])
         elif node.otherwise:
-            self._dead_branch(node.otherwise, state)
+            self._walk_dead_branch(node.otherwise, state)
         if all(outcome.exited for outcome in outcomes):
             state.stop()
         state.merge(outcomes, self._either)
 
-    def _for(self, node: syntax.For, state: State) -> None:
+    def _for(self, node: syntax.For, state: ShellState) -> None:
         self.script.assigned.add(node.name)
-        if node.words is None:
-            values = self.lookup("@", state) or []
-        else:
-            values = self.arguments(node.words, state)
-        crowded = len(self.script.commands) > _UNROLL_UNTIL and len(values) > 1
-        if crowded or not 0 < len(values) <= _MAX_UNROLLED:
-            # One pass, with a placeholder that stands for all the values.
-            known = all(map(is_known, values))
-            values = [self._any_of(node.name, values) if known else self.script.output_of([])]
-        for value in values:
+        for value in self._loop_values(node, state):
             state.assign(node.name, [value])
             self.walk(node.body, state)
+
+    def _loop_values(self, node: syntax.For, state: ShellState) -> list[str]:
+        """The values to walk the body with: each one, or one placeholder for them all."""
+        if node.words is None:
+            values = self.expand.lookup("@", state) or []
+        else:
+            values = self.expand.arguments(node.words, state)
+        limit = _MAX_UNROLLED_VALUES
+        if len(self.script.commands) > _MAX_COMMANDS_TO_UNROLL:
+            limit = 1
+        if 0 < len(values) <= limit:
+            return values
+        if all(map(is_known, values)):
+            return [self._any_of(node.name, values)]
+        return [self.script.output_of([])]
+
+
+def _is_test(command: Command) -> bool:
+    if command.name == "git":
+        call = GitCall(command)
+        return call.subcommand in ("diff", "diff-index") and call.has("--quiet")
+    return command.name in _TESTS
+
+
+def _is_negated(condition: syntax.Node) -> bool:
+    if not isinstance(condition, syntax.Sequence):
+        return False
+    return any(isinstance(item, syntax.Pipeline) and item.negated for item in condition.items)

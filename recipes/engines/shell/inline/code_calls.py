@@ -1,11 +1,19 @@
-"""Lists the calls in inline code, in order, following assignments and loops on the way."""
+"""The calls in inline code, with the files that they open and the processes that they start."""
 
 from __future__ import annotations
 
 from recipes.engines.shell.arguments import words
 from recipes.engines.shell.command import join_path
-from recipes.engines.shell.inline.tokens import GROUP, NAME, SHELL, STRING, Token, split, tokenize
-from recipes.engines.shell.inline.values import UNKNOWN, Evaluator
+from recipes.engines.shell.inline.scanner import BACKTICKS, CallSite, call_sites, required_module
+from recipes.engines.shell.inline.tokens import (
+    NAME,
+    Token,
+    is_keyword_argument,
+    joined_text,
+    split,
+    tokenize,
+)
+from recipes.engines.shell.inline.values import UNKNOWN, Evaluator, first_text, flatten
 from recipes.engines.shell.interpreters import invocation_of
 
 TYPE_CHECKING = False
@@ -14,23 +22,23 @@ if TYPE_CHECKING:
 
     from recipes.engines.shell.command import Command
 
-#: The name of the call that stands for a command in backticks.
-BACKTICKS = "`"
-_MAX_CHAIN = 60
-_ENDS_EXPRESSION = ("or", "and", "if", "unless", "for", "foreach", "do", "as")
-_WRITES = ("write_text", "write_bytes")
-_WRITES_TO_ARGUMENT = ("writeFileSync", "writeFile", "writeTextFile", "file_put_contents")
-_READS = ("read_text", "read_bytes", "readFileSync", "readFile", "file_get_contents")
+_CONDITIONS = ("if ", "if(", "filter", "select", "grep")
+#: function -> mode, for those that open the path that they are called on
+_OPEN_RECEIVER = {"write_text": "w", "write_bytes": "w", "read_text": "r", "read_bytes": "r"}
+# These open the path in their first argument.
+_WRITES = ("writeFileSync", "writeFile", "writeTextFile", "file_put_contents")
+_APPENDS = ("appendFileSync", "appendFile")
+_READS = ("readFileSync", "readFile", "file_get_contents")
 _RUNS = words("""
     system popen execSync execFile execFileSync spawn spawnSync shell_exec passthru getoutput
     check_call check_output Popen capture2 capture3
 """)
 _PROCESS_MODULES = ("subprocess", "sp", "child_process", "cp")
-#: They give the output to the code, unless they are told otherwise.
-_CAPTURES = words("` popen shell_exec getoutput check_output capture2 capture3")
+#: They give the output to the code.
+_CAPTURES = (BACKTICKS, "popen", "shell_exec", "getoutput", "check_output", "capture2", "capture3")
 
 
-class Process:
+class ChildProcess:
     """A shell line or an argv that code starts. If `captured`, its output goes to the code."""
 
     def __init__(self, code: str | list[str], cwd: str, *, captured: bool) -> None:
@@ -42,60 +50,92 @@ class Process:
 class CodeCall:
     """A call in inline code. `values` holds the variables and the directory of its moment."""
 
-    def __init__(self, name: str, receiver: list[Token], group: Token, values: Evaluator) -> None:
-        self.name, self.receiver, self.group = name, receiver, group
+    def __init__(self, site: CallSite, values: Evaluator) -> None:
+        self.name = site.name
+        #: The tokens of what it is called on, and the brackets with its arguments.
+        self.receiver = site.receiver
+        self.group = site.group
         self.values = values.snapshot()
         #: The names before it: `os` and `path` in `os.path.join()`, `fs` in `require('fs').rm()`.
-        self.owners = [values.aliases.get(t.text, t.text) for t in receiver if t.kind == NAME]
-        if self.owners[:1] in (["require"], ["__import__"]) and receiver[1:] and receiver[1].items:
-            self.owners[0] = "".join(receiver[1].items[0].pieces).removeprefix("node:")
+        self.owners = _owners(site.receiver, values.aliases)
 
     @property
     def arguments(self) -> list[list[str]]:
+        """The value of each positional argument."""
         return self.values.arguments(self.group)
 
     def option(self, name: str) -> list[Token]:
         """What is given as `name=...`, `name: ...` or `{name: ...}`."""
-        parts = split(self.group.items, ",")
-        parts += [
-            p for part in parts if part[0].is_group("{") for p in split(part[0].items, ",", ";")
-        ]
-        found = [p for p in parts if p[0].text == name and p[1:] and p[1].is_symbol("=", ":", "=>")]
-        return found[0][2:] if found else []
+        arguments = split(self.group.items, ",")
+        fields = []
+        for argument in arguments:
+            if argument[0].is_group("{"):
+                fields += split(argument[0].items, ",", ";")
+        for tokens in arguments + fields:
+            if tokens[0].text == name and is_keyword_argument(tokens):
+                return tokens[2:]
+        return []
 
     def is_set(self, name: str) -> bool:
+        """Whether the option of this name is given as true."""
         return [item.text.lower() for item in self.option(name)] in (["true"], ["1"])
 
-    def paths(self, of_receiver: bool = False) -> list[str]:
+    def paths(self, *, of_receiver: bool = False) -> list[str]:
         """What it acts on: its first argument, or else what it is called on."""
-        arguments = [] if of_receiver else self.arguments
-        paths = arguments[0] if arguments else self.values.value(self.receiver)
-        moved = self.values.cwd != self.values.command.cwd
-        return [join_path(self.values.cwd, path) if moved else path for path in paths]
+        if not of_receiver and (arguments := self.arguments):
+            paths = arguments[0]
+        else:
+            paths = self.values.value(self.receiver)
+        if self.values.cwd == self.values.command.cwd:
+            return list(paths)
+        return [join_path(self.values.cwd, path) for path in paths]
 
     def opened(self) -> tuple[str, list[str]]:
         """The mode, r, w or a, and the paths, if this call opens files."""
-        is_file = self.owners[-1:] in (["File"], ["IO"])
-        if self.name in _WRITES:
-            return "w", self.paths(of_receiver=True)
-        if self.name in _WRITES_TO_ARGUMENT or (is_file and self.name == "write"):
-            appends = self.option("flag") or self.option("mode") or len(self.arguments) > 2
-            return "a" if appends and self.name != "writeFileSync" else "w", self.paths()
-        if self.name in ("appendFileSync", "appendFile"):
+        name = self.name
+        of_file_class = self.owners[-1:] in (["File"], ["IO"])
+        if name in _OPEN_RECEIVER:
+            return _OPEN_RECEIVER[name], self.paths(of_receiver=True)
+        if name in _WRITES or (of_file_class and name == "write"):
+            return self._write_mode(), self.paths()
+        if name in _APPENDS:
             return "a", self.paths()
-        if self.name in _READS or (is_file and self.name in ("read", "readlines")):
-            return "r", self.paths(of_receiver=self.name.startswith("read_"))
-        if self.name not in ("open", "fopen", "openSync"):
+        if name in _READS or (of_file_class and name in ("read", "readlines")):
+            return "r", self.paths()
+        if name not in ("open", "fopen", "openSync"):
             return "", []
-        arguments = self.arguments
-        if self.values.language == "perl":  # the handle comes first, then `>` and the name
-            text = "".join(text for argument in arguments[1:] for text in argument[:1])
-            mode = "a" if text[:2] == ">>" else "w" if text[:1] == ">" else "r"
-            return mode, [text.lstrip("<> ")]
+        if self.values.language == "perl":
+            return self._perl_open()
+        return self._open()
+
+    def _write_mode(self) -> str:
+        """A function that writes a whole file is taken to append when it is given flags."""
+        has_flags = self.option("flag") or self.option("mode") or len(self.arguments) > 2
+        if has_flags and self.name != "writeFileSync":
+            return "a"
+        return "w"
+
+    def _open(self) -> tuple[str, list[str]]:
+        """Read `open(path, mode)` or `path.open(mode)`."""
         is_method = bool(self.owners) and self.values.value(self.receiver) != UNKNOWN
-        modes = arguments[not is_method :] or [self.values.value(self.option("mode"))]
-        mode = "".join(modes[0])[:1]
-        return mode if mode in ("w", "a") else "r", self.paths(of_receiver=is_method)
+        after_path = self.arguments
+        if not is_method:
+            after_path = after_path[1:]
+        given = after_path[0] if after_path else self.values.value(self.option("mode"))
+        mode = first_text(given)[:1]
+        if mode not in ("w", "a"):
+            mode = "r"
+        return mode, self.paths(of_receiver=is_method)
+
+    def _perl_open(self) -> tuple[str, list[str]]:
+        """Read `open(handle, ">name")` or `open(handle, ">", name)`."""
+        text = "".join(map(first_text, self.arguments[1:]))
+        paths = [text.lstrip("<> ")]
+        if text.startswith(">>"):
+            return "a", paths
+        if text.startswith(">"):
+            return "w", paths
+        return "r", paths
 
     @property
     def starts_process(self) -> bool:
@@ -108,29 +148,31 @@ class CodeCall:
             return not self.owners or self.owners[-1] in _PROCESS_MODULES
         return self.name == BACKTICKS or self.name in _RUNS
 
-    def processes(self) -> list[Process]:
+    def processes(self) -> list[ChildProcess]:
         """What it starts: several where a loop's variable is in the line."""
         if not self.starts_process:
             return []
-        folder = self.option("cwd") or self.option("chdir")
         cwd = self.values.cwd
-        if folder:
-            cwd = join_path(cwd, "".join(self.values.value(folder)[:1]))
+        if folder := self.option("cwd") or self.option("chdir"):
+            cwd = join_path(cwd, first_text(self.values.value(folder)))
         captured = self._captures_output()
-        return [Process(code, cwd, captured=captured) for code in self._command_lines()]
+        return [ChildProcess(code, cwd, captured=captured) for code in self._command_lines()]
 
     def _command_lines(self) -> list[str | list[str]]:
         if self.name == "kill":
-            target, _, signal = "".join(item.text for item in self.group.items).partition(",")
-            return [["kill", "-0" if signal == "0" else "-TERM", target]]
+            target, _, signal = joined_text(self.group.items).partition(",")
+            option = "-0" if signal == "0" else "-TERM"
+            return [["kill", option, target]]
         arguments = self.arguments
-        argv = [text for argument in arguments for text in argument]
-        if not argv:
+        texts = flatten(arguments)
+        if not texts:
             return []
         is_list = self.group.items[0].is_group("[")
-        if len(arguments) == 1 and not is_list and all(" " in text for text in argv):
-            return list(argv)
-        return [argv[0]] if " " in argv[0] else [argv]
+        if len(arguments) == 1 and not is_list and all(" " in text for text in texts):
+            return list(texts)  # each is a line
+        if " " in texts[0]:
+            return [texts[0]]
+        return [texts]  # together they are an argv
 
     def _captures_output(self) -> bool:
         if self.values.language == "javascript":
@@ -144,108 +186,33 @@ class CodeCall:
 
 def calls_of(command: Command) -> list[CodeCall]:
     """The calls in `command.inline_code`, in order. The code is read once for each command."""
-    invocation = invocation_of(command) if command.inline_code else None
-    if invocation is None:
+    if not command.inline_code:
         return []
-    cache = command.script.cache
+    script = command.script
     key = ("code calls", command)
-    if key not in cache:
-        found = []
-        for call in calls(command.inline_code, invocation.language, command, invocation.args):
-            command.script.seconds_left()
-            found.append(call)
-        cache[key] = found
-    result: list[CodeCall] = cache[key]
+    if key not in script.cache:
+        invocation = invocation_of(command)
+        assert invocation is not None
+        found = calls(command.inline_code, invocation.language, command, invocation.args)
+        script.cache[key] = list(found)
+    result: list[CodeCall] = script.cache[key]
     return result
 
 
 def calls(code: str, language: str, command: Command, argv: list[str]) -> Iterator[CodeCall]:
-    filters = any(word in code for word in ("if ", "if(", "filter", "select", "grep"))
-    return _walk(tokenize(code, language), Evaluator(command, language, argv, filters), True)
+    """The calls in any code that `command` runs with the arguments `argv`, in order."""
+    filters = any(word in code for word in _CONDITIONS)
+    values = Evaluator(command, language, argv, filters=filters)
+    for site in call_sites(tokenize(code, language), values, statements=True):
+        call = CodeCall(site, values)
+        if call.name == "chdir":
+            values.cwd = join_path(values.cwd, first_text(call.paths()))
+        yield call
 
 
-def _walk(items: list[Token], values: Evaluator, statements: bool) -> Iterator[CodeCall]:
-    start = 0  # of the chain of names and calls that the walk is in
-    if not statements:  # in `[f.unlink() for f in files]` the loop comes last
-        for at, item in enumerate(items):
-            if item.kind == NAME and item.text == "for":
-                _bind(items, at, values, False)
-    for at, item in enumerate(items):
-        is_link = item.is_symbol(".", "::") or (at and items[at - 1].is_symbol(".", "::"))
-        if not is_link and not (item.kind == GROUP and at and items[at - 1].kind in (NAME, GROUP)):
-            start = at
-        if item.kind == GROUP:
-            yield from _walk(item.items, values, item.text == "{")
-        elif item.kind == SHELL or (item.kind == STRING and at and items[at - 1].text == "$"):
-            yield CodeCall(BACKTICKS, [], _group([Token(STRING, "", item.pieces)]), values)
-        elif item.kind == NAME:
-            _bind(items, at, values, statements)
-            receiver = items[max(start, at - _MAX_CHAIN) : max(start, at - 1)]
-            group = _arguments_after(items, at, values.language)
-            if group is None or (at and items[at - 1].text in ("def", "function", "sub")):
-                continue
-            name = item.text if receiver else values.aliases.get(item.text, item.text)
-            call = CodeCall(name, receiver, group, values)
-            if call.name == "chdir":
-                values.cwd = join_path(values.cwd, "".join(call.paths()[:1]))
-            elif call.name in ("forEach", "each", "map"):
-                _bind_parameter(call, items[at + 1 : at + 4], values)
-            yield call
-
-
-def _group(items: list[Token]) -> Token:
-    group = Token(GROUP, "(")
-    group.items = items
-    return group
-
-
-def _arguments_after(items: list[Token], at: int, language: str) -> Token | None:
-    if at + 1 < len(items) and items[at + 1].is_group("("):
-        return items[at + 1]
-    return _group(_expression(items, at + 1)) if language in ("ruby", "perl") else None
-
-
-def _expression(items: list[Token], start: int, *ends: str) -> list[Token]:
-    found = []
-    for item in items[start : start + _MAX_CHAIN]:
-        if item.is_symbol(";", "|", *ends) or (item.kind == NAME and item.text in _ENDS_EXPRESSION):
-            break
-        found.append(item)
-    return found
-
-
-def _bind(items: list[Token], at: int, values: Evaluator, statements: bool) -> None:
-    """Note what a name at `at`, or the loop or `with` that begins there, is set to."""
-    name, following = items[at].text, items[at + 1 : at + 3]
-    if statements and following and following[0].is_symbol("="):
-        source = _expression(items, at + 2, ",")
-        values.variables[name] = values.value(source)
-        if len(source) == 2 and source[0].text == "require" and source[1].items:
-            values.aliases[name] = "".join(source[1].items[0].pieces).removeprefix("node:")
-            values.variables[name] = None
-    elif name in ("in", "of") and at and items[at - 1].kind == NAME:
-        if any(item.text in ("for", "const", "let", "var") for item in items[max(at - 2, 0) : at]):
-            values.variables[items[at - 1].text] = values.value(_expression(items, at + 1, ":"))
-        elif at > 5 and items[at - 6].text == "for" and not values.filters:
-            # `for folder, folders, files in os.walk(top)`: the first round stands for all.
-            tops = values.value(_expression(items, at + 1, ":"))
-            values.variables[items[at - 5].text] = tops
-            values.variables[items[at - 1].text] = values.names_in(tops)
-    elif name == "for" and len(following) == 2 and following[1].text == "in":
-        _bind(items, at + 2, values, statements)
-    elif name == "as" and at and following and items[at - 1].kind == NAME:
-        values.aliases[following[0].text] = items[at - 1].text
-    elif name == "with":
-        subject = _expression(items, at + 1, ":")
-        target = items[at + len(subject) + 1 : at + len(subject) + 3]
-        if len(target) == 2 and target[0].text == "as":
-            values.variables[target[1].text] = values.value(subject)
-
-
-def _bind_parameter(call: CodeCall, following: list[Token], values: Evaluator) -> None:
-    """`paths.forEach(p => ...)` and `paths.each { |p| ... }`."""
-    while following and following[0].kind == GROUP:
-        following = following[0].items
-    names = [item.text for item in following[:3] if item.kind == NAME and item.text != "do"]
-    if names:
-        values.variables[names[0]] = values.value(call.receiver)
+def _owners(receiver: list[Token], aliases: dict[str, str]) -> list[str]:
+    owners = [aliases.get(item.text, item.text) for item in receiver if item.kind == NAME]
+    is_import = owners[:1] in (["require"], ["__import__"])
+    if is_import and len(receiver) > 1 and receiver[1].items:
+        owners[0] = required_module(receiver[1])
+    return owners

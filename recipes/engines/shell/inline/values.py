@@ -10,14 +10,28 @@ import bisect
 import os
 
 from recipes.engines.shell.arguments import words
+from recipes.engines.shell.builtins import TEMPORARY_MARK
 from recipes.engines.shell.command import Command
 from recipes.engines.shell.globs import expand_glob
-from recipes.engines.shell.inline.tokens import GROUP, NAME, SHELL, STRING, Token, split, tokenize
+from recipes.engines.shell.inline.tokens import (
+    GROUP,
+    NAME,
+    SHELL,
+    STRING,
+    SYMBOL,
+    Token,
+    is_keyword_argument,
+    joined_text,
+    split,
+    tokenize,
+)
 from recipes.engines.shell.unknown import is_known, placeholder
 
 UNKNOWN = [placeholder("value:")]
 _MAX_VALUES = 200
 _MAX_LENGTH = 20_000
+_MAX_INDEX_DIGITS = 4
+# Functions and attributes, by what they give.
 _NEW_TEMPS = words("""
     mkdtemp mkdtempSync mktmpdir TemporaryDirectory NamedTemporaryFile mkstemp tempdir tempnam
     makeTempDir makeTempDirSync
@@ -30,6 +44,8 @@ _UNCHANGED = words("""
 _ENVIRONMENTS = ("environ", "env", "ENV", "$ENV", "$_ENV")
 _GLOBS = ("glob", "iglob", "globSync", "rglob", "iterdir")
 _PREFIX_WORDS = ("await", "new")
+#: What follows the last token.
+_END = Token(SYMBOL, ";")
 
 
 class Variables:
@@ -41,11 +57,13 @@ class Variables:
         self._now = 0
 
     def get(self, name: str) -> list[str] | None:
+        """The value as of this moment; None if the variable is not set."""
         history = self._history.get(name, [])
         later = bisect.bisect_left(history, (self._now + 1,))
         return history[later - 1][1] if later else None
 
-    def __setitem__(self, name: str, value: list[str] | None) -> None:
+    def assign(self, name: str, value: list[str] | None) -> None:
+        """Set a variable from now on, or unset it with None."""
         self._now += 1
         self._history.setdefault(name, []).append((self._now, value))
 
@@ -58,9 +76,16 @@ class Variables:
 
 
 class Evaluator:
-    def __init__(self, command: Command, language: str, argv: list[str], filters: bool) -> None:
-        """`filters`: the code has conditions, so a loop may not act on all that it lists."""
-        self.command, self.language, self.argv, self.filters = command, language, argv, filters
+    """Evaluates expressions in the code of `command`, which gets the arguments `argv`.
+
+    `filters`: the code has conditions, so a loop may not act on all that it lists.
+    """
+
+    def __init__(self, command: Command, language: str, argv: list[str], *, filters: bool) -> None:
+        self.command = command
+        self.language = language
+        self.argv = argv
+        self.filters = filters
         self.variables = Variables()
         #: What `import a as b` has renamed.
         self.aliases: dict[str, str] = {}
@@ -68,152 +93,225 @@ class Evaluator:
 
     def snapshot(self) -> Evaluator:
         """An evaluator that keeps the variables and the directory of this moment."""
-        frozen = Evaluator(self.command, self.language, self.argv, self.filters)
+        frozen = Evaluator(self.command, self.language, self.argv, filters=self.filters)
         frozen.variables = self.variables.snapshot()
         frozen.aliases = self.aliases
         frozen.cwd = self.cwd
         return frozen
 
     def value(self, items: list[Token]) -> list[str]:
-        if self.language == "perl" and items[2:] and items[0].text + items[-1].text == "<>":
-            pattern = "".join(item.text for item in items[1:-1])
-            return self._glob(["."], [self._from_home(pattern)], False)
-        glue = "." if self.language in ("perl", "php") else "+"
+        """The value of an expression, which may join strings with `+` and paths with `/`."""
+        if not items:
+            return UNKNOWN
+        if self.language == "perl" and len(items) > 2 and items[0].text + items[-1].text == "<>":
+            return self._glob(["."], [self._from_home(joined_text(items[1:-1]))])
+        concatenation = "." if self.language in ("perl", "php") else "+"
         result = [""]
-        for term in split(items, glue):
-            first, *below = [self._chain(part) for part in split(term, "/")] or [UNKNOWN]
-            result = _product(result, _joined([first, *below]), "")
-        return result if items else UNKNOWN
+        for term in split(items, concatenation):
+            components = [self._chain(part) for part in split(term, "/")]
+            result = _product(result, _joined(components or [UNKNOWN]))
+        return result
 
     def arguments(self, group: Token) -> list[list[str]]:
-        """The positional ones."""
-        parts = split(group.items, ",")
-        parts = [p for p in parts if not (p[1:2] and p[1].is_symbol("=", ":", "=>"))]
-        return [self.value(part) for part in parts if not part[0].is_group("{")]
+        """The value of each positional argument in the brackets."""
+        values = []
+        for part in split(group.items, ","):
+            if not is_keyword_argument(part) and not part[0].is_group("{"):
+                values.append(self.value(part))
+        return values
+
+    def names_in(self, folders: list[str]) -> list[str]:
+        """The names of the entries in these folders."""
+        return [os.path.basename(path) for path in self._glob(folders, ["*"])]
 
     def _chain(self, items: list[Token]) -> list[str]:
-        """`os.path.join(a, 'b')`, `Path.home().parent`, `ENV['HOME']`, a literal or a variable."""
+        """The value of `os.path.join(a, 'b')`, `Path.home().parent`, `ENV['A']` or a literal."""
         value: list[str] | None = None
-        previous = ""
+        owner = ""  # the last name so far
         for at, item in enumerate(items):
-            following = items[at + 1] if at + 1 < len(items) else None
-            if item.kind in (STRING, SHELL):
-                value = self._string(item) if item.kind == STRING else UNKNOWN
-            elif item.kind == NAME and item.text not in _PREFIX_WORDS:
-                called = following is not None and following.is_group("(")
-                arguments = self.arguments(following) if following and called else []
-                if following and following.kind == STRING:  # a call without brackets
-                    return self._step(value, previous, item.text, [self._string(following)]) or []
-                value = self._step(value, previous, item.text, arguments)
-                previous = item.text
-            elif item.kind == GROUP and at == 0:
-                is_literal = not any(part.text == "for" for part in item.items)
-                members = self.arguments(item) if is_literal else [UNKNOWN]
-                value = [text for member in members for text in member][:_MAX_VALUES]
+            if item.kind == NAME:
+                if item.text in _PREFIX_WORDS:
+                    continue
+                following = items[at + 1] if at + 1 < len(items) else _END
+                if following.kind == STRING:  # a call without brackets
+                    return self._member(value, owner, item.text, [self._string(following)]) or []
+                arguments = self.arguments(following) if following.is_group("(") else []
+                value = self._member(value, owner, item.text, arguments)
+                owner = item.text
+            elif item.kind in (STRING, SHELL) or (item.kind == GROUP and at == 0):
+                value = self._literal(item)
             elif item.is_group("[{"):
-                value = self._index(previous, item)
-            elif item.kind != GROUP and not item.is_symbol(".", "::") and item.kind != NAME:
+                value = self._index(owner, item)
+            elif item.kind != GROUP and not item.is_symbol(".", "::"):
                 return UNKNOWN
-        return UNKNOWN if value is None else value
+        if value is None:
+            return UNKNOWN
+        return value
+
+    def _literal(self, token: Token) -> list[str]:
+        """The value of a string or a list. Backticks and comprehensions are unknown."""
+        if token.kind == STRING:
+            return self._string(token)
+        if token.kind == SHELL or any(item.text == "for" for item in token.items):
+            return UNKNOWN
+        return flatten(self.arguments(token))[:_MAX_VALUES]
 
     def _string(self, token: Token) -> list[str]:
         result = [""]
         for at, piece in enumerate(token.pieces):
-            value = self.value(tokenize(piece, self.language)) if at % 2 else [piece]
-            result = _product(result, value, "")
+            is_expression = at % 2 == 1
+            if is_expression:
+                result = _product(result, self.value(tokenize(piece, self.language)))
+            else:
+                result = _product(result, [piece])
         return result
 
     def _index(self, owner: str, group: Token) -> list[str]:
+        """The value of `owner[key]`."""
         key = "".join(item.text or "".join(item.pieces) for item in group.items)
         if owner in _ENVIRONMENTS:
-            return self._variable(key)
+            return [self._environment_variable(key)]
         if owner in ("argv", "ARGV", "$ARGV") and key.isdecimal():
-            at = int(key[:4]) - (owner == "argv")
-            return self.argv[at : at + 1] or UNKNOWN
-        return self._glob(["."], [key], False) if owner == "Dir" else UNKNOWN
+            index = int(key[:_MAX_INDEX_DIGITS])
+            if owner == "argv":  # it starts with the program's name
+                index -= 1
+            return self.argv[index : index + 1] or UNKNOWN
+        if owner == "Dir":
+            return self._glob(["."], [key])
+        return UNKNOWN
 
-    def _variable(self, name: str) -> list[str]:
+    def _environment_variable(self, name: str) -> str:
+        value = self.command.env.get(name)
         # Any other variable may differ in the agent's shell, or be a secret that a message shows.
-        is_shared = name in ("HOME", "USER", "TMPDIR") and self.command.place is None
-        inherited = self.command.script.environment if is_shared else {}
-        value = self.command.env.get(name, inherited.get(name))
-        return [value] if value else [placeholder(name) if name.isidentifier() else UNKNOWN[0]]
+        if value is None and name in ("HOME", "USER", "TMPDIR") and self.command.place is None:
+            value = self.command.script.environment.get(name)
+        if value:
+            return value
+        if name.isidentifier():
+            return placeholder(name)
+        return UNKNOWN[0]
 
-    def _step(
-        self, value: list[str] | None, previous: str, name: str, arguments: list[list[str]]
+    def _member(
+        self, value: list[str] | None, owner: str, name: str, arguments: list[list[str]]
     ) -> list[str] | None:
         """The value after `.name(arguments)`. None while the chain only names modules."""
+        if not owner and value is None and (variable := self.variables.get(name)) is not None:
+            return variable
         subject = arguments[0] if arguments else value
-        if not previous and value is None and (known := self.variables.get(name)) is not None:
-            return known
-        if name == "getenv" or (previous in _ENVIRONMENTS and name in ("get", "fetch")):
-            return self._variable("".join(subject or []))
-        if previous in _ENVIRONMENTS:
-            return self._variable(name)
-        if name in ("home", "homedir"):
-            return self._variable("HOME")
-        if name in ("cwd", "getcwd", "pwd", "__dirname"):
-            return [self.cwd]
-        if name in ("gettempdir", "tmpdir", "sys_get_temp_dir", *_NEW_TEMPS):
-            return ["/tmp/XXXXXX" if name in _NEW_TEMPS else "/tmp"]
-        if name in _JOINS and (arguments or value):
-            return _joined([value, *arguments] if value else arguments)
-        if subject is None:
+        if (text := self._from_surroundings(owner, name, subject)) is not None:
+            return [text]
+        if name in _JOINS and value:
+            return _joined([value, *arguments])
+        if name in _JOINS and arguments:
+            return _joined(arguments)
+        if subject is None or name == "require":
             return None
-        if name in ("expanduser", "expand_path"):
-            return [self._from_home(path) for path in subject]
-        if name in ("dirname", "parent"):
-            return [os.path.dirname(path) if is_known(path) else UNKNOWN[0] for path in subject]
-        if name == "split" and (value is None or not arguments):
-            return " ".join(subject).split()
-        if name == "walk":  # its folder comes first in `for folder, _, files in ...`
-            return subject
-        if name in ("listdir", "readdirSync") and not self.filters:
-            return self.names_in(subject)
         if name in _GLOBS:
-            patterns = [self._from_home(p) for p in arguments[0]] if arguments else ["*"]
-            return self._glob(value or ["."], patterns, name == "rglob")
-        if name == "require" or (value is None and not arguments):
-            return None
-        return subject if name in _UNCHANGED else UNKNOWN
+            return self._call_glob(name, value or ["."], arguments)
+        if name == "split" and value is not None and arguments:  # at a separator of its own
+            return UNKNOWN
+        return self._apply(name, subject)
 
-    def names_in(self, folders: list[str]) -> list[str]:
-        return [os.path.basename(path) for path in self._glob(folders, ["*"], False)]
+    def _from_surroundings(self, owner: str, name: str, subject: list[str] | None) -> str | None:
+        """An environment variable or a well-known folder, if the name asks for one."""
+        if name == "getenv" or (owner in _ENVIRONMENTS and name in ("get", "fetch")):
+            return self._environment_variable("".join(subject or []))
+        if owner in _ENVIRONMENTS:
+            return self._environment_variable(name)
+        if name in ("home", "homedir"):
+            return self._environment_variable("HOME")
+        if name in ("cwd", "getcwd", "pwd", "__dirname"):
+            return self.cwd
+        if name in ("gettempdir", "tmpdir", "sys_get_temp_dir"):
+            return "/tmp"
+        if name in _NEW_TEMPS:
+            return f"/tmp/{TEMPORARY_MARK}"
+        return None
+
+    def _apply(self, function: str, subject: list[str]) -> list[str]:
+        """The result of a function of one value."""
+        if function in ("expanduser", "expand_path"):
+            return [self._from_home(path) for path in subject]
+        if function in ("dirname", "parent"):
+            return [_dirname(path) for path in subject]
+        if function == "split":
+            return " ".join(subject).split()
+        if function == "walk":  # its folder comes first in `for folder, _, files in ...`
+            return subject
+        if function in ("listdir", "readdirSync") and not self.filters:
+            return self.names_in(subject)
+        if function in _UNCHANGED:
+            return subject
+        return UNKNOWN
 
     def _from_home(self, path: str) -> str:
-        return self._variable("HOME")[0] + path[1:] if path[:2] in ("~", "~/") else path
+        if path == "~" or path.startswith("~/"):
+            return self._environment_variable("HOME") + path[1:]
+        return path
 
-    def _glob(self, folders: list[str], patterns: list[str], deep: bool) -> list[str]:
-        found: list[str] = []
-        for pattern in _joined([folders, ["**/" * deep + pattern for pattern in patterns]]):
-            start, is_deep, name = pattern.partition("/**/")
-            if not is_known(pattern) or (self.filters and pattern.endswith("/*")):
-                found += UNKNOWN
-            elif is_deep:  # the guard already knows what a search would find
-                argv = ["find", start, "-name", name.rpartition("/")[2]]
-                search = Command(self.command.script, argv, self.cwd)
-                search.place = self.command.place
-                found.append(self.command.script.output_of([search]))
-            else:
-                paths = None if self.command.place else expand_glob(pattern, self.cwd)
-                found += UNKNOWN if paths is None else paths
-        return found
+    def _call_glob(self, name: str, folders: list[str], arguments: list[list[str]]) -> list[str]:
+        patterns = ["*"]
+        if arguments:
+            patterns = [self._from_home(pattern) for pattern in arguments[0]]
+        if name == "rglob":
+            patterns = ["**/" + pattern for pattern in patterns]
+        return self._glob(folders, patterns)
+
+    def _glob(self, folders: list[str], patterns: list[str]) -> list[str]:
+        return flatten([self._matches(pattern) for pattern in _joined([folders, patterns])])
+
+    def _matches(self, pattern: str) -> list[str]:
+        if not is_known(pattern) or (self.filters and pattern.endswith("/*")):
+            return UNKNOWN
+        start, any_depth, rest = pattern.partition("/**/")
+        if any_depth:  # the guard already knows what a search would find
+            search = self.command.stand_in(["find", start, "-name", rest.rpartition("/")[2]])
+            search.cwd = self.cwd
+            return [self.command.script.output_of([search])]
+        if self.command.place:
+            return UNKNOWN
+        paths = expand_glob(pattern, self.cwd)
+        if paths is None:
+            return UNKNOWN
+        return paths
 
 
-def _product(starts: list[str], ends: list[str], between: str) -> list[str]:
-    pairs = ((start, end) for start in starts[:_MAX_VALUES] for end in ends)
+def flatten(values: list[list[str]]) -> list[str]:
+    """The texts of all these values, in one list."""
+    return [text for value in values for text in value]
+
+
+def first_text(value: list[str]) -> str:
+    """The first text of a value; the empty string if it has none."""
+    return value[0] if value else ""
+
+
+def _dirname(path: str) -> str:
+    if is_known(path):
+        return os.path.dirname(path)
+    return UNKNOWN[0]
+
+
+def _product(starts: list[str], ends: list[str], separator: str = "") -> list[str]:
+    """Each start joined with each end, up to a limit. With a separator, they are paths."""
+    limit = max(_MAX_VALUES, len(ends))
     texts = []
-    for start, end in pairs:
-        is_absolute = between and end.startswith("/")
-        text = end if is_absolute else start + between + end
-        texts.append(text if len(text) < _MAX_LENGTH or not start else UNKNOWN[0])
-        if len(texts) >= max(_MAX_VALUES, len(ends)):
-            break
+    for start in starts[:_MAX_VALUES]:
+        for end in ends:
+            text = start + separator + end
+            if separator and end.startswith("/"):
+                text = end
+            if start and len(text) >= _MAX_LENGTH:
+                text = UNKNOWN[0]
+            texts.append(text)
+            if len(texts) >= limit:
+                return texts
     return texts
 
 
-def _joined(parts: list[list[str]]) -> list[str]:
-    result = parts[0]
-    for part in parts[1:]:
-        result = _product(result, part, "/")
+def _joined(components: list[list[str]]) -> list[str]:
+    """The paths that these components make."""
+    result = components[0]
+    for component in components[1:]:
+        result = _product(result, component, "/")
     return result

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import re
-
-from recipes.engines.shell.powershell.word import Word, each, expansion, quote
+from recipes.engines.shell.powershell.parameters import CmdletParameters
+from recipes.engines.shell.powershell.word import literal_paths, plain_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+#: The bash command that does nothing.
+NOTHING = ":"
 _ALIASES = {
     "remove-item": "rm ri del erase rd rmdir",
     "get-childitem": "gci ls dir",
@@ -34,257 +35,192 @@ _ALIASES = {
     "write-output": "echo write write-host",
     "get-location": "pwd gl",
 }
-_CMDLETS = {alias: name for name, aliases in _ALIASES.items() for alias in aliases.split()}
-#: The guard's families know these by name.
-_KEPT = """
-    Format-Volume Clear-Disk Remove-Partition Initialize-Disk Resize-Partition Stop-Computer
-    Restart-Computer Remove-LocalUser
-"""
-_KEPT_NAMES = {name.lower(): name for name in _KEPT.split()}
-#: A shortened parameter is the first of these that it starts.
-_SWITCHES = "recurse force whatif confirm append file directory raw nonewline noclobber passthru"
-_VALUED = """
-    path literalpath filepath destination newname filter include exclude value name id uri outfile
-    pattern erroraction ea encoding itemtype childpath depth tail totalcount inputobject method
-"""
-_PARAMETERS = _SWITCHES.split() + _VALUED.split()
-_KEYWORDS = ("if", "elseif", "else", "try", "catch", "finally", "while", "do", "for", "function")
-_PRINT = "printf '%s\\n' "
-_NAME_TEST = re.compile(
-    r"""(?:\$_\.)?(?:(?:Full|Process)?Name|Extension|Path|CommandLine|Id) -(eq|like|match) """
-    r"""['"]?([\w.*-]+)['"]?(?: -and (?!.* -x?or ).*)?""",
-    re.IGNORECASE,
-)
+#: Cmdlets that are a program, followed by their paths.
+_ON_PATHS = {
+    "set-location": "cd",
+    "push-location": "pushd",
+    "clear-content": "truncate -s 0",
+    "get-content": "cat",
+    "get-item": "ls -d",
+    "test-path": "test -e",
+}
+#: Cmdlets whose parameters do not matter.
+_FIXED = {
+    "sort-object": "sort",
+    "pop-location": "popd",
+    "get-location": "pwd",
+    "new-temporaryfile": "mktemp",
+}
 
 
-class _Parameters:
-    def __init__(self, words: list[Word]) -> None:
-        self.named: dict[str, list[Word]] = {}
-        self.positional: list[list[Word]] = []
-        last: list[Word] = []
-        waiting = False
-        for word in words:
-            if word.continues or waiting:
-                last.append(word)
-                waiting = False
-            elif word.bare and word.text.lower() in ("-rf", "-fr", "/s"):
-                self.named["recurse"] = []
-            elif word.bare and word.text[:1] == "-":
-                short, _, value = word.text[1:].lower().partition(":")
-                name = next((full for full in _PARAMETERS if full.startswith(short)), short)
-                if value != expansion("false"):
-                    given = [(word.parts[0][0].partition(":")[2], False), *word.parts[1:]]
-                    last = self.named[name] = [Word(given)] if value else []
-                waiting = not value and name in _VALUED.split()
-            elif not (word.bare and word.text.lower() in ("/q", "/f", "/y")):
-                last = [word]
-                self.positional.append(last)
-
-    def take(self, *names: str) -> list[Word]:
-        """The value of one of these parameters, or else the next positional one."""
-        given = [word for name in names for word in self.named.get(name, [])]
-        return given or (self.positional.pop(0) if self.positional else [])
-
-    def paths(self) -> str:
-        wildcards = "literalpath" not in self.named
-        return " ".join(
-            each(w.path(wildcards)) for w in self.take("path", "literalpath", "filepath")
-        )
-
-    def tests(self) -> str:
-        """-Filter, -Include and -Exclude, as `find` spells them."""
-        wanted = self.named.get("filter", []) + self.named.get("include", [])
-        names = " -o ".join(f"-iname {word.plain()}" for word in wanted)
-        tests = [f"'(' {names} ')'"] if wanted else []
-        tests += [f"'!' -iname {word.plain()}" for word in self.named.get("exclude", [])]
-        tests += [f"-type {kind[0]}" for kind in ("file", "directory") if kind in self.named]
-        return " ".join(tests)
+def cmdlet_of(name: str) -> str:
+    """The cmdlet that an alias stands for, or else the name itself. Both are in lower case."""
+    for cmdlet, aliases in _ALIASES.items():
+        if name in aliases.split():
+            return cmdlet
+    return name
 
 
-def value_of(code: str) -> str:
-    """The word that stands for what some bash code prints."""
-    return f'"$( {code} )"'
+def translate_cmdlet(cmdlet: str, parameters: CmdletParameters) -> str | None:
+    """The bash command for a cmdlet; None for one that we do not know."""
+    if cmdlet in _TRANSLATORS:
+        return _TRANSLATORS[cmdlet](parameters)
+    if cmdlet in _ON_PATHS:
+        return f"{_ON_PATHS[cmdlet]} {parameters.take_paths()}"
+    return _FIXED.get(cmdlet)
 
 
-def _code_in(word: Word) -> str:
-    """The reverse of `value_of`; nothing for a word that is not one group."""
-    is_group = len(word.parts) == 1 and word.parts[0][1] and word.text.startswith('"$( ')
-    return word.text[4:-3] if is_group else ""
+def _is_environment(paths: str) -> bool:
+    """Whether the paths start in the `Env:` drive, which holds variables."""
+    return paths.lower().startswith("'env:")
 
 
-def translate(words: list[Word], piped: bool, read: Callable[[str], str]) -> str:
-    """`piped`: it gets the output of another command. `read` translates nested text."""
-    first, rest = words[0], words[1:]
-    name = first.text.lower().replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
-    blocks = "; ".join(word.block for word in words if word.block)
-    if rest and rest[0].bare and rest[0].text == "=":
-        return _assignment(first, rest[1:], read)
-    if name == "foreach" and not piped and rest and blocks:
-        return _loop(rest[0].text, blocks)
-    group = _code_in(rest[0]) if rest and not piped else ""
-    if name == "if" and group and len(rest) == 2:
-        return f"if {group}; then {blocks or ':'}; fi"
-    if name in ("-not", "!") and group.startswith("test ") and len(rest) == 1:
-        return f"! {group}"
-    if any(word.text.lower() == ".downloadstring" for word in rest):
-        return f"curl {rest[-1].plain()}"
-    if name in _KEYWORDS or first.block:
-        return f"{{ : {' '.join(word.plain() for word in rest)} >/dev/null; {blocks or ':'}; }}"
-    if not first.bare and len(words) > 1 and not rest[0].continues and "/" in first.path():
-        return " ".join([first.path(False), *map(_native, rest)])  # after the call operator
-    if not first.bare or first.parts[:1] == [(first.text, True)]:
-        return _PRINT + " ".join(each(word.plain()) for word in words)
-    if name in ("cmd", "powershell", "pwsh"):
-        code = nested_text([word.text for word in rest])
-        return f"( {read(code)} )" if code else ":"
-    parameters = _Parameters(rest)
-    if "whatif" in parameters.named:
-        return ":"
-    cmdlet = _CMDLETS.get(name, name)
-    if cmdlet == "where-object":
-        name = name_filter(words).strip("*")
-        return f"grep -i -e {quote(name)}" if name else "sort"
-    if name == "robocopy" and {"/mir", "/purge"} & {word.text.lower() for word in rest}:
-        folders = " ".join(word.path(False) + "/" for word in rest[:2])
-        return (
-            ":" if "/l" in (word.text.lower() for word in rest) else f"rsync -a --delete {folders}"
-        )
-    if cmdlet == "foreach-object":
-        return f"while read psitem; do {blocks or ':'}; done"
-    if cmdlet == "invoke-expression" and rest and not any(code for _, code in rest[0].parts):
-        return f"{{ {read(rest[0].text)}; }}"
-    code = _on_files(cmdlet, parameters, piped) or _on_others(cmdlet, parameters, piped)
-    native = " ".join([_KEPT_NAMES.get(name) or Word([(name, False)]).plain(), *map(_native, rest)])
-    return code or (f"{{ {native}; {blocks}; }}" if blocks else native)
-
-
-def name_filter(words: list[Word]) -> str:
-    """A glob that fits all that this Where-Object lets through; nothing if it tests no name."""
-    if _CMDLETS.get(words[0].text.lower(), words[0].text.lower()) != "where-object":
+def _find_depth(parameters: CmdletParameters) -> str:
+    if "recurse" in parameters.named:
         return ""
-    condition = " ".join(word.source or word.text for word in words[1:])
-    test = _NAME_TEST.fullmatch(" ".join(condition.split()))
-    if not test:
-        return ""
-    operator, name = test.groups()
-    if operator.lower() == "match":
-        return "" if "*" in name else f"*{name.replace('.', '?')}*"
-    return "*" + name
+    return "-maxdepth 1"
 
 
-def nested_text(args: list[str]) -> str:
-    """The command in `pwsh -Command ...` or `cmd /c ...`."""
-    for at, argument in enumerate(args):
-        if argument.lower() in ("/c", "//c", "/k", "-c", "-command"):
-            return " ".join(args[at + 1 :]).replace("%USERPROFILE%", "$HOME")
-    return args[0] if len(args) == 1 and " " in args[0] else ""
-
-
-def _native(word: Word) -> str:
-    return word.path(False) if word.bare else word.plain()
-
-
-def _is_value(word: Word) -> bool:
-    return not word.bare or any(is_code for _, is_code in word.parts[:1])
-
-
-def _assignment(target: Word, value: list[Word], read: Callable[[str], str]) -> str:
-    name = target.text.strip('"${}').partition(":")[0]
-    if not value:
-        return ":"
-    if all(_is_value(word) and (word.continues or word is value[0]) for word in value):
-        code = " ".join(word.path(False) for word in value)
-    else:
-        code = value_of(translate(value, False, read))
-    if not name.isidentifier() or not _is_value(target):
-        return f": {code}"
-    if len(value) == 1 and _code_in(value[0]).startswith(_PRINT):  # @('a', 'b')
-        return f"{name}=($( {_code_in(value[0])} ))"
-    if len(value) > 1 and value[1].continues:
-        return f"{name}=({code})"
-    return f"export {name}={code}" if name.isupper() else f"{name}={code}"
-
-
-def _loop(header: str, body: str) -> str:
-    """The header has been read as the values `$name`, `in` and what follows."""
-    start, found, items = header.partition(" 'in' ")
-    name = start.rpartition("{")[2].rstrip('[@]}"')
-    if not found or not name.isidentifier():
-        return f"{{ {body}; }}"
-    items = items.removesuffix(' )"')
-    return f"for {name} in {items}; do {body}; done"
-
-
-def _on_files(cmdlet: str, parameters: _Parameters, piped: bool) -> str:
+def _find_tests(parameters: CmdletParameters) -> str:
+    """-Filter, -Include, -Exclude, -File and -Directory, as `find` spells them."""
     named = parameters.named
-    if cmdlet in ("remove-item", "get-childitem"):
-        paths = parameters.paths()
-        if paths.lower().startswith("'env:"):
-            variable = paths[5:].replace("'", "").strip("/*")
-            return f"printenv {variable}" if cmdlet == "get-childitem" else ":"
-        if cmdlet == "get-childitem" and parameters.positional:
-            named["filter"] = parameters.take()
-        depth = "" if "recurse" in named else "-maxdepth 1"
-        tests = parameters.tests()
-        if cmdlet == "get-childitem":
-            return f"find {paths or '.'} {'' if '*' in paths else '-mindepth 1'} {depth} {tests}"
-        remove = "rm -r" if "recurse" in named else "rm"
-        if tests and paths:
-            return f"find {paths} {depth} {tests} -exec {remove} {{}} +"
-        more = " ".join(word.path() for words in parameters.positional for word in words)
-        return f"xargs {remove}" if piped and not paths else f"{remove} -- {paths} {more}"
-    if cmdlet in ("copy-item", "move-item"):
-        sources = parameters.paths()
-        target = " ".join(word.path(False) for word in parameters.take("destination", "newname"))
-        if cmdlet == "copy-item":
-            return f"cp -r -- {sources} {target}"
-        return f"mv {'' if 'force' in named else '-n'} -- {sources} {target}"
-    if cmdlet in ("set-content", "add-content"):
-        appends = cmdlet == "add-content" or "append" in named or "noclobber" in named
-        paths = parameters.paths()
-        value = " ".join(word.plain() for word in parameters.take("value")[:1])
-        return f"cat {'>>' if appends else '>'} {paths or '/dev/null'} <<< {value or 'input'}"
-    if cmdlet == "new-item":
-        is_folder = any(word.text.lower().startswith("d") for word in named.get("itemtype", []))
-        program = "mkdir -p" if is_folder else "truncate -s 0" if "force" in named else "touch"
-        return f"{program} {parameters.paths()}"
-    if cmdlet == "join-path":
-        pieces = parameters.take("path") + parameters.take("childpath") + parameters.take()
-        return "echo " + "/".join(word.path(False) for word in pieces)
-    if cmdlet == "select-string":
-        pattern = " ".join(f"-e {word.plain()}" for word in parameters.take("pattern"))
-        return f"grep -i {pattern} {parameters.paths()}"
-    program = {
-        "set-location": "cd",
-        "push-location": "pushd",
-        "clear-content": "truncate -s 0",
-        "get-content": "cat",
-        "get-item": "ls -d",
-        "test-path": "test -e",
-    }.get(cmdlet, "")
-    return f"{program} {parameters.paths()}" if program else ""
+    tests = []
+    if wanted := named.get("filter", []) + named.get("include", []):
+        names = " -o ".join(f"-iname {word.plain()}" for word in wanted)
+        tests.append(f"'(' {names} ')'")
+    tests += [f"'!' -iname {word.plain()}" for word in named.get("exclude", [])]
+    if "file" in named:
+        tests.append("-type f")
+    if "directory" in named:
+        tests.append("-type d")
+    return " ".join(tests)
 
 
-def _on_others(cmdlet: str, parameters: _Parameters, piped: bool) -> str:
-    def given(*names: str) -> str:
-        return " ".join(word.plain() for word in parameters.take(*names))
+def _get_child_item(parameters: CmdletParameters) -> str:
+    paths = parameters.take_paths()
+    if _is_environment(paths):
+        variable = paths.partition(":")[2].replace("'", "").strip("/*")
+        return f"printenv {variable}"
+    if parameters.positional:
+        parameters.named["filter"] = parameters.take()
+    # A folder is listed by its content, but the matches of a wildcard are listed themselves.
+    below = "" if "*" in paths else "-mindepth 1"
+    return f"find {paths or '.'} {below} {_find_depth(parameters)} {_find_tests(parameters)}"
 
-    if cmdlet == "stop-process":
-        by_name = "name" in parameters.named
-        return f"pkill {given('name')}" if by_name else "xargs kill" if piped else ":"
-    if cmdlet == "get-process":
-        names = given("name")
-        return ":" if "id" in parameters.named else f"pgrep {names}" if names else "ps"
-    if cmdlet == "invoke-webrequest":
-        saved = f"-o {given('outfile')}" if "outfile" in parameters.named else ""
-        return f"curl {saved} {given('uri')}"
-    if cmdlet == "invoke-expression":
-        return "sh" if piped else f"eval {given()}"
-    if cmdlet == "write-output":
-        return f"echo {given()}"
-    return {
-        "sort-object": "sort",
-        "pop-location": "popd",
-        "get-location": "pwd",
-        "new-temporaryfile": "mktemp",
-    }.get(cmdlet, "")
+
+def _remove_item(parameters: CmdletParameters) -> str:
+    paths = parameters.take_paths()
+    if _is_environment(paths):
+        return NOTHING
+    remove = "rm -r" if "recurse" in parameters.named else "rm"
+    tests = _find_tests(parameters)
+    if tests and paths:
+        return f"find {paths} {_find_depth(parameters)} {tests} -exec {remove} {{}} +"
+    if parameters.piped and not paths:
+        return f"xargs {remove}"
+    more = []
+    for value in parameters.positional:
+        more += [word.path(wildcards=True) for word in value]
+    return f"{remove} -- {paths} {' '.join(more)}"
+
+
+def _sources_and_target(parameters: CmdletParameters) -> str:
+    sources = parameters.take_paths()
+    target = literal_paths(parameters.take("destination", "newname"))
+    return f"{sources} {target}"
+
+
+def _copy_item(parameters: CmdletParameters) -> str:
+    return f"cp -r -- {_sources_and_target(parameters)}"
+
+
+def _move_item(parameters: CmdletParameters) -> str:
+    no_clobber = "" if "force" in parameters.named else "-n"
+    return f"mv {no_clobber} -- {_sources_and_target(parameters)}"
+
+
+def _write_content(parameters: CmdletParameters, operator: str) -> str:
+    paths = parameters.take_paths() or "/dev/null"
+    value = plain_words(parameters.take("value")[:1]) or "input"
+    return f"cat {operator} {paths} <<< {value}"
+
+
+def _set_content(parameters: CmdletParameters) -> str:
+    if "append" in parameters.named or "noclobber" in parameters.named:
+        return _add_content(parameters)
+    return _write_content(parameters, ">")
+
+
+def _add_content(parameters: CmdletParameters) -> str:
+    return _write_content(parameters, ">>")
+
+
+def _new_item(parameters: CmdletParameters) -> str:
+    paths = parameters.take_paths()
+    item_types = parameters.named.get("itemtype", [])
+    if any(word.text.lower().startswith("d") for word in item_types):
+        return f"mkdir -p {paths}"
+    if "force" in parameters.named:
+        return f"truncate -s 0 {paths}"
+    return f"touch {paths}"
+
+
+def _join_path(parameters: CmdletParameters) -> str:
+    components = parameters.take("path") + parameters.take("childpath") + parameters.take()
+    return "echo " + literal_paths(components, "/")
+
+
+def _select_string(parameters: CmdletParameters) -> str:
+    patterns = " ".join(f"-e {word.plain()}" for word in parameters.take("pattern"))
+    return f"grep -i {patterns} {parameters.take_paths()}"
+
+
+def _stop_process(parameters: CmdletParameters) -> str:
+    if "name" in parameters.named:
+        return f"pkill {parameters.take_plain('name')}"
+    if parameters.piped:
+        return "xargs kill"
+    return NOTHING
+
+
+def _get_process(parameters: CmdletParameters) -> str:
+    if "id" in parameters.named:
+        return NOTHING
+    if names := parameters.take_plain("name"):
+        return f"pgrep {names}"
+    return "ps"
+
+
+def _invoke_web_request(parameters: CmdletParameters) -> str:
+    output = ""
+    if "outfile" in parameters.named:
+        output = f"-o {parameters.take_plain('outfile')}"
+    return f"curl {output} {parameters.take_plain('uri')}"
+
+
+def _invoke_expression(parameters: CmdletParameters) -> str:
+    if parameters.piped:
+        return "sh"
+    return f"eval {parameters.take_plain()}"
+
+
+def _write_output(parameters: CmdletParameters) -> str:
+    return f"echo {parameters.take_plain()}"
+
+
+_TRANSLATORS: dict[str, Callable[[CmdletParameters], str]] = {
+    "get-childitem": _get_child_item,
+    "remove-item": _remove_item,
+    "copy-item": _copy_item,
+    "move-item": _move_item,
+    "set-content": _set_content,
+    "add-content": _add_content,
+    "new-item": _new_item,
+    "join-path": _join_path,
+    "select-string": _select_string,
+    "stop-process": _stop_process,
+    "get-process": _get_process,
+    "invoke-webrequest": _invoke_web_request,
+    "invoke-expression": _invoke_expression,
+    "write-output": _write_output,
+}

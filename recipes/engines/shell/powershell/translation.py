@@ -4,141 +4,205 @@ from __future__ import annotations
 
 import re
 
-from recipes.engines.shell.powershell.cmdlets import name_filter, translate, value_of
-from recipes.engines.shell.powershell.word import Word, expansion, quote
-from recipes.engines.shell.syntax import MAX_LENGTH, MAX_NESTING, LimitError, ShellError
+from recipes.engines.shell.powershell.cmdlets import NOTHING
+from recipes.engines.shell.powershell.statements import Statement, name_filter
+from recipes.engines.shell.powershell.word import Piece, PowerShellWord, expansion, output_of
+from recipes.engines.shell.syntax import MAX_NESTING, LimitError, ShellError, check_length
+from recipes.engines.shell.wrappers import quote
 
+#: Blanks, line continuations and comments.
 _SKIPPED = re.compile(r"(?:[ \t\r\ufeff]|`\r?\n|<#.*?(?:#>|\Z)|#[^\n]*)*", re.DOTALL)
 _OPERATOR = re.compile(r"&&|\|\||[;\n|]")
 _REDIRECT = re.compile(r"[\d*]?>>?(&\d)?")
 _VARIABLE = re.compile(r"\$(?:\{([^}\n]{0,200})\}|((?:\w+:)?\w+))")
+#: A member that gives much the same as the file or process itself.
 _MEMBER = re.compile(r"\.(?:FullName|Path|Name)\b", re.IGNORECASE)
 _HERE_STRING = re.compile(r"@(['\"])\r?\n(.*?)(?:\r?\n\1@|\Z)", re.DOTALL)
-_SINGLE = re.compile(r"'((?:[^']|'')*)'")
+_SINGLE_QUOTED = re.compile(r"'((?:[^']|'')*)'")
 _BARE = re.compile(r"""[^\s;|&(){},'"`$>=]+|[^\n]""")
 _IN_QUOTES = re.compile(r'[^"`$]+|\$')
+_WORD_ENDS = ";|&(){},>"
+_ESCAPES = {"n": "\n", "t": "\t"}
+_MAX_DEPTH = MAX_NESTING // 2  # a level may become two in bash
 
 
 def as_bash(text: str, depth: int = 0) -> str:
-    """Raises ShellError for text that PowerShell would refuse as unfinished."""
-    if len(text) > MAX_LENGTH:
-        raise LimitError("it is longer than 1 MB")
-    return _Reader(text, depth).statements("")
+    """Translate PowerShell to bash. Raises ShellError for text that it would refuse as unfinished.
+
+    `depth` is the nesting at which this text was found in another.
+    """
+    check_length(text)
+    return _Translator(text, depth).statements(closer="")
 
 
-class _Reader:
+class _Translator:
+    """A cursor, `at`, in PowerShell text. It translates each block as it reads it."""
+
     def __init__(self, text: str, depth: int) -> None:
-        self.text, self.at, self.depth = text, 0, depth
-
-    def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        match = pattern.match(self.text, self.at)
-        self.at = match.end() if match else self.at
-        return match
-
-    def peek(self, length: int = 1) -> str:
-        return self.text[self.at : self.at + length]
+        self.text = text
+        self.at = 0
+        self.depth = depth
 
     def statements(self, closer: str) -> str:
+        """Translate up to and including the closing bracket; to the end if `closer` is empty."""
         self.depth += 1
-        if self.depth > MAX_NESTING // 2:  # a level may become two in bash
-            raise LimitError(f"it is nested more than {MAX_NESTING // 2} deep")
-        pieces: list[str] = []
-        joiner = ""
+        if self.depth > _MAX_DEPTH:
+            raise LimitError(f"it is nested more than {_MAX_DEPTH} deep")
+        translated: list[str] = []
+        operator = ""  # the first one since the last command
         while True:
-            words, redirects = self.command()
-            is_listing = words and joiner == "|" and "".join(pieces[-1:]).startswith("find ")
-            if is_listing and (glob := name_filter(words)):
-                pieces[-1] += f" -ipath {quote(glob)}"
-                joiner = ""
-            elif words:
-                code = translate(words, joiner == "|", lambda text: as_bash(text, self.depth))
-                pieces += [joiner if pieces else "", code + redirects]
-                joiner = ""
-            if operator := self.take(_OPERATOR):
-                joiner = joiner or operator.group()
-                continue
-            found = self.peek()
-            if found != closer:
-                raise ShellError(f"{closer} is missing" if closer else f"{found} is unexpected")
-            self.at += 1
-            self.depth -= 1
-            return " ".join(pieces).strip() or ":"
+            words, redirects = self._command()
+            if words:
+                self._append(translated, operator, words, redirects)
+                operator = ""
+            match = self._take(_OPERATOR)
+            if match is None:
+                break
+            operator = operator or match.group()
+        self._close(closer)
+        self.depth -= 1
+        return " ".join(translated).strip() or NOTHING
 
-    def command(self) -> tuple[list[Word], str]:
-        words: list[Word] = []
-        redirects, continues = "", False
+    def _append(
+        self, translated: list[str], operator: str, words: list[PowerShellWord], redirects: str
+    ) -> None:
+        """Add a command to the bash so far. A filter on a listing becomes a test of its `find`."""
+        piped = operator == "|"
+        follows_listing = piped and translated and translated[-1].startswith("find ")
+        if follows_listing and (glob := name_filter(words)):
+            translated[-1] += f" -ipath {quote(glob)}"
+            return
+        code = Statement(words, self._translate_nested, piped=piped).as_bash()
+        if translated:
+            translated.append(operator)
+        translated.append(code + redirects)
+
+    def _translate_nested(self, text: str) -> str:
+        return as_bash(text, self.depth)
+
+    def _close(self, closer: str) -> None:
+        found = self._peek()
+        if found == closer:
+            self.at += 1
+        elif closer:
+            raise ShellError(f"{closer} is missing")
+        else:
+            raise ShellError(f"{found} is unexpected")
+
+    def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        """Move past a match at the cursor."""
+        match = pattern.match(self.text, self.at)
+        if match:
+            self.at = match.end()
+        return match
+
+    def _peek(self) -> str:
+        return self.text[self.at : self.at + 1]
+
+    def _command(self) -> tuple[list[PowerShellWord], str]:
+        """Read the words of one command, and its redirections in bash."""
+        words: list[PowerShellWord] = []
+        redirects = ""
+        after_comma = False
         while True:
-            self.take(_SKIPPED)
-            if self.peek() in ("", ")", "}") or _OPERATOR.match(self.text, self.at):
+            self._take(_SKIPPED)
+            character = self._peek()
+            if character in ("", ")", "}") or _OPERATOR.match(self.text, self.at):
                 return words, redirects
-            if self.peek() in ",&":
-                continues = self.peek() == ","
+            if character in (",", "&"):
+                after_comma = character == ","
                 self.at += 1
-            elif redirect := self.take(_REDIRECT):
-                self.take(_SKIPPED)
-                target = None if redirect.group(1) else self.word()
-                if target and target.text != expansion("null"):
-                    redirects += f" {redirect.group().replace('*', '&')} {target.path(False)}"
+            elif redirect := self._take(_REDIRECT):
+                redirects += self._redirection(redirect)
             else:
-                words.append(self.word())
-                words[-1].continues, continues = continues, False
+                word = self._word()
+                word.continues = after_comma
+                words.append(word)
+                after_comma = False
 
-    def word(self) -> Word:
-        if here := self.take(_HERE_STRING):
-            return Word([(here.group(2), False)])
-        if self.peek() == "=":
+    def _redirection(self, operator: re.Match[str]) -> str:
+        """Read the target of a redirection. Returns the bash, or nothing if it names no file."""
+        self._take(_SKIPPED)
+        if operator.group(1):  # `2>&1`
+            return ""
+        target = self._word()
+        if target.text == expansion("null"):
+            return ""
+        return f" {operator.group().replace('*', '&')} {target.path(wildcards=False)}"
+
+    def _word(self) -> PowerShellWord:
+        if here_string := self._take(_HERE_STRING):
+            return PowerShellWord([Piece(here_string.group(2))])
+        if self._peek() == "=":
             self.at += 1
-            return Word([("=", False)], bare=True)
-        if self.peek() == "{" or self.peek(2) == "@{":
-            self.at = start = self.text.index("{", self.at) + 1
-            word = Word([], block=self.statements("}"))
-            word.source = self.text[start : self.at - 1]
-            return word
-        if self.peek() == "(" or self.peek(2) == "@(":
-            return Word([(self.group(), True)])
-        parts: list[tuple[str, bool]] = []
-        bare = self.peek() not in "'\""
-        while self.peek() and not self.peek().isspace() and self.peek() not in ";|&(){},>":
-            if self.peek() == "=" and len(parts) == 1 and parts[0][1]:
-                break  # an assignment
-            if self.peek() == "'":
-                single = self.take(_SINGLE)
-                if not single:
-                    raise ShellError("a quote is not closed")
-                parts.append((single.group(1).replace("''", "'"), False))
-            elif self.peek() == '"':
-                parts += self.double_quoted()
+            return PowerShellWord([Piece("=")], bare=True)
+        if self.text.startswith(("{", "@{"), self.at):
+            return self._block()
+        if self.text.startswith(("(", "@("), self.at):
+            return PowerShellWord([self._group()])
+        bare = self._peek() not in ("", "'", '"')
+        pieces = self._pieces()
+        if not pieces and self._peek().isspace() and self._peek() != "\n":
+            self.at += 1  # a rare kind of space, which nothing else would move past
+        return PowerShellWord(pieces, bare=bare)
+
+    def _pieces(self) -> list[Piece]:
+        pieces: list[Piece] = []
+        while True:
+            character = self._peek()
+            if not character or character.isspace() or character in _WORD_ENDS:
+                return pieces
+            if character == "=" and len(pieces) == 1 and pieces[0].is_bash:  # an assignment
+                return pieces
+            if character == "'":
+                pieces.append(self._single_quoted())
+            elif character == '"':
+                pieces += self._double_quoted()
             else:
-                parts.append(self.piece(_BARE))
-        self.at += not parts and self.peek().isspace() and self.peek() != "\n"
-        return Word(parts, bare)
+                pieces.append(self._piece(_BARE))
 
-    def group(self) -> str:
+    def _block(self) -> PowerShellWord:
+        start = self.text.index("{", self.at) + 1
+        self.at = start
+        word = PowerShellWord([])
+        word.block = self.statements(closer="}")
+        word.block_source = self.text[start : self.at - 1]
+        return word
+
+    def _group(self) -> Piece:
         self.at = self.text.index("(", self.at) + 1
-        code = self.statements(")")
-        self.take(_MEMBER)
-        return value_of(code)
+        code = self.statements(closer=")")
+        self._take(_MEMBER)
+        return Piece(output_of(code), is_bash=True)
 
-    def double_quoted(self) -> list[tuple[str, bool]]:
+    def _single_quoted(self) -> Piece:
+        match = self._take(_SINGLE_QUOTED)
+        if match is None:
+            raise ShellError("a quote is not closed")
+        return Piece(match.group(1).replace("''", "'"))
+
+    def _double_quoted(self) -> list[Piece]:
         self.at += 1
-        parts = []
-        while self.peek() != '"':
-            if not self.peek():
+        pieces = []
+        while self._peek() != '"':
+            if not self._peek():
                 raise ShellError("a quote is not closed")
-            parts.append(self.piece(_IN_QUOTES))
+            pieces.append(self._piece(_IN_QUOTES))
         self.at += 1
-        return parts or [("", False)]
+        return pieces or [Piece("")]
 
-    def piece(self, literal: re.Pattern[str]) -> tuple[str, bool]:
-        if self.peek() == "`":
+    def _piece(self, literal: re.Pattern[str]) -> Piece:
+        """Read an escape, a `$(...)`, a variable, or else text that matches `literal`."""
+        if self._peek() == "`":
+            escaped = self.text[self.at + 1 : self.at + 2]
             self.at += 2
-            escaped = self.text[self.at - 1 : self.at]
-            return {"n": "\n", "t": "\t"}.get(escaped, escaped), False
-        if self.peek(2) == "$(":
-            return self.group(), True
-        if name := self.take(_VARIABLE):
+            return Piece(_ESCAPES.get(escaped, escaped))
+        if self.text.startswith("$(", self.at):
+            return self._group()
+        if variable := self._take(_VARIABLE):
             if literal is _BARE:
-                self.take(_MEMBER)
-            return expansion(name.group(1) or name.group(2) or ""), True
-        text = self.take(literal)
-        return text.group() if text else "", False
+                self._take(_MEMBER)
+            return Piece(expansion(variable.group(1) or variable.group(2) or ""), is_bash=True)
+        if text := self._take(literal):
+            return Piece(text.group())
+        return Piece("")
