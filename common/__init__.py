@@ -1,1 +1,1 @@
-"""What any hook needs: event in, reply out, config, state, child processes."""
+"""What a recipe's author uses: events, replies, config, state, git and child processes."""

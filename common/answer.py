@@ -7,77 +7,15 @@ from typing import Any
 
 from common.events import WORKTREE_EVENTS
 
-
-class Answer:
-    """`data` is the JSON reply, or empty when stdout is empty or plain text."""
-
-    def __init__(self, event: str, code: int | None, stdout: str, stderr: str) -> None:
-        self.event, self.code, self.stdout, self.stderr = event, code, stdout, stderr
-        self.data: dict[str, Any] = json.loads(stdout) if stdout.startswith("{") else {}
-        self.specific: dict[str, Any] = self.data.get("hookSpecificOutput", {})
-
-    def __repr__(self) -> str:
-        return f"Answer({self.event}, exit {self.code}, {self.stdout!r}, stderr {self.stderr!r})"
-
-    @property
-    def silent(self) -> bool:
-        return self.code == 0 and not self.stdout and not self.stderr
-
-    @property
-    def decision(self) -> str:
-        """allow, deny, ask, defer or block; else nothing."""
-        if self.code == 2 or (self.code and self.event in WORKTREE_EVENTS):
-            return "block"
-        behavior = self.specific.get("decision", {}).get("behavior")
-        return str(
-            self.specific.get("permissionDecision") or behavior or self.data.get("decision", "")
-        )
-
-    @property
-    def reason(self) -> str:
-        return str(
-            self.specific.get("permissionDecisionReason")
-            or self.specific.get("decision", {}).get("message")
-            or self.data.get("reason")
-            or (self.stderr.strip() if self.decision == "block" else "")
-        )
-
-    @property
-    def context(self) -> str:
-        """What the model is told."""
-        return str(self.specific.get("additionalContext", ""))
-
-    @property
-    def message(self) -> str:
-        """What the person is told."""
-        return str(self.data.get("systemMessage", ""))
-
-    def in_words(self) -> list[str]:
-        """What the client does about it, a sentence for each part."""
-        said = []
-        if self.code not in (0, 2) and not self.decision:
-            said.append(f"fails, and the client goes on: {self.stderr.strip()}")
-        elif self.stderr and not self.decision:
-            said.append(f"notes on stderr: {self.stderr.strip()}")
-        if self.decision:
-            verb = _BLOCKS.get(self.event, "blocks") if self.decision == "block" else ""
-            verb = verb or _DECISIONS[self.decision]
-            said.append(f"{verb}: {self.reason}" if self.reason else verb)
-        if self.stdout and not self.data:
-            verb = (
-                "gives the worktree" if self.event == "WorktreeCreate" else "tells the summariser"
-            )
-            said.append(f"{verb}: {self.stdout.strip()}")
-        for key, value in {**self.data, **self.specific}.items():
-            if key in _PARTS:
-                plain = isinstance(value, str) and key != "terminalSequence"
-                shown = value if plain else json.dumps(value, ensure_ascii=False)
-                said.append(_PARTS[key] if isinstance(value, bool) else f"{_PARTS[key]}: {shown}")
-        return said or ["says nothing"]
-
-
-_DECISIONS = {"allow": "allows it", "deny": "denies it", "ask": "asks you", "defer": "defers it"}
-_BLOCKS = {
+_BLOCKING_STATUS = 2
+# What the client does about a decision, a block on each event, and each other field.
+_DECISION_WORDS = {
+    "allow": "allows it",
+    "deny": "denies it",
+    "ask": "asks you",
+    "defer": "defers it",
+}
+_BLOCK_WORDS = {
     "PostToolUse": "objects, to the model",
     "PostToolBatch": "ends the turn",
     "Stop": "sends the agent back",
@@ -88,7 +26,7 @@ _BLOCKS = {
     "WorktreeCreate": "refuses",
     "WorktreeRemove": "keeps the worktree",
 }
-_PARTS = {
+_FIELD_WORDS = {
     "systemMessage": "tells you",
     "additionalContext": "tells the model",
     "updatedInput": "changes the input to",
@@ -104,3 +42,97 @@ _PARTS = {
     "continue": "ends the turn",
     "stopReason": "gives as the reason",
 }
+
+
+class Answer:
+    """The exit status and output of one hook process, and what they mean to the client.
+
+    `data` is the JSON reply, or empty when stdout is empty or plain text. `specific` is its
+    `hookSpecificOutput`.
+    """
+
+    def __init__(self, event: str, code: int | None, stdout: str, stderr: str) -> None:
+        self.event = event
+        self.code = code
+        self.stdout = stdout
+        self.stderr = stderr
+        self.data: dict[str, Any] = json.loads(stdout) if stdout.startswith("{") else {}
+        self.specific: dict[str, Any] = self.data.get("hookSpecificOutput", {})
+
+    def __repr__(self) -> str:
+        return f"Answer({self.event}, exit {self.code}, {self.stdout!r}, stderr {self.stderr!r})"
+
+    @property
+    def silent(self) -> bool:
+        """Whether the hook succeeded and printed nothing."""
+        return self.code == 0 and not self.stdout and not self.stderr
+
+    @property
+    def decision(self) -> str:
+        """One of allow, deny, ask, defer and block; else nothing."""
+        if self.code == _BLOCKING_STATUS or (self.code and self.event in WORKTREE_EVENTS):
+            return "block"
+        return str(
+            self.specific.get("permissionDecision")
+            or self.specific.get("decision", {}).get("behavior")
+            or self.data.get("decision", "")
+        )
+
+    @property
+    def reason(self) -> str:
+        """The reason that goes with `decision`."""
+        reason = (
+            self.specific.get("permissionDecisionReason")
+            or self.specific.get("decision", {}).get("message")
+            or self.data.get("reason")
+        )
+        if reason:
+            return str(reason)
+        return self.stderr.strip() if self.decision == "block" else ""
+
+    @property
+    def context(self) -> str:
+        """What the model is told."""
+        return str(self.specific.get("additionalContext", ""))
+
+    @property
+    def message(self) -> str:
+        """What the person is told."""
+        return str(self.data.get("systemMessage", ""))
+
+    def in_words(self) -> list[str]:
+        """What the client does about it: for each part, a phrase that completes "the hook ..."."""
+        phrases = []
+        if self.decision:
+            phrases.append(self._describe_decision())
+        elif self.code != 0:
+            phrases.append(f"fails, and the client goes on: {self.stderr.strip()}")
+        elif self.stderr:
+            phrases.append(f"notes on stderr: {self.stderr.strip()}")
+        if self.stdout and not self.data:
+            phrases.append(self._describe_plain_text())
+        for key, value in {**self.data, **self.specific}.items():
+            if key in _FIELD_WORDS:
+                phrases.append(_describe_field(key, value))
+        return phrases or ["says nothing"]
+
+    def _describe_decision(self) -> str:
+        if self.decision == "block":
+            verb = _BLOCK_WORDS.get(self.event, "blocks")
+        else:
+            verb = _DECISION_WORDS[self.decision]
+        return f"{verb}: {self.reason}" if self.reason else verb
+
+    def _describe_plain_text(self) -> str:
+        if self.event == "WorktreeCreate":
+            return f"gives the worktree: {self.stdout.strip()}"
+        return f"tells the summariser: {self.stdout.strip()}"
+
+
+def _describe_field(key: str, value: object) -> str:
+    verb = _FIELD_WORDS[key]
+    if isinstance(value, bool):
+        return verb
+    if isinstance(value, str) and key != "terminalSequence":  # which has to be shown escaped
+        return f"{verb}: {value}"
+    return f"{verb}: {json.dumps(value, ensure_ascii=False)}"

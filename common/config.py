@@ -14,46 +14,60 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
+
+def _check_roots(roots: list[str]) -> str | None:
+    if all(os.path.isabs(root) or root.startswith("~") for root in roots):
+        return None
+    return "takes only absolute paths, or paths that start with ~"
+
+
 VERSION = 1
 ENABLED = Option(False, "Whether the recipe is on.")
 TRUSTED_ROOTS = Option(
     [],
     "Folders whose repositories are trusted like the one that the session was started in.",
     user_only=True,
-    check=lambda roots: (
-        None
-        if all(os.path.isabs(root) or root.startswith("~") for root in roots)
-        else "takes only absolute paths, or paths that start with ~"
-    ),
+    check=_check_roots,
 )
-_TOP_KEYS = ["$schema", "version", "recipes", "trusted_roots"]
+_TOP_LEVEL_KEYS = ["$schema", "version", "recipes", "trusted_roots"]
 
 
 def user_file() -> str:
+    """The path of the user's own config; empty if the environment names no home."""
     folder = state.client_dir()
     return os.path.join(folder, "hookbook.json") if folder else ""
 
 
 def project_file(root: str) -> str:
+    """The path of the config that a project commits."""
     return os.path.join(root, ".claude", "hookbook.json")
 
 
 def local_file(root: str) -> str:
-    """A linked worktree without a local file of its own uses the main checkout's."""
+    """The path of a project's uncommitted config.
+
+    A linked worktree without a local file of its own uses the main checkout's.
+    """
     own = os.path.join(root, ".claude", "hookbook.local.json")
-    shared = os.path.join(repository.main_checkout(root), ".claude", "hookbook.local.json")
-    return own if os.path.exists(own) else shared
+    if os.path.exists(own):
+        return own
+    return os.path.join(repository.main_checkout(root), ".claude", "hookbook.local.json")
 
 
 class Layer:
-    """One file. `scope` is "user", "project" or "local"."""
+    """One config file. `scope` is "user", "project" or "local"; `sections` are by recipe."""
 
     def __init__(self, scope: str, path: str, sections: dict[str, dict[str, Any]]) -> None:
-        self.scope, self.path, self.sections = scope, path, sections
+        self.scope = scope
+        self.path = path
+        self.sections = sections
 
 
 class Config:
-    """Later files win, key by key. What cannot be used is left out and told in `problems`."""
+    """The user's, the project's and the local config, as seen from `cwd`.
+
+    Later files win, key by key. What cannot be used is left out and described in `problems`.
+    """
 
     def __init__(self, cwd: str, launch_dir: str = "") -> None:
         self.layers: list[Layer] = []
@@ -61,30 +75,33 @@ class Config:
         self.trusted_roots: list[str] = []
         if user_file():
             self._read("user", user_file())
-        self.project = project = Project(cwd, launch_dir, self.trusted_roots)
-        # In a repository that supplies no config, the session's own stays in force.
-        root = project.root if project.trusted else project.session_root
-        below_top = root == project.session_root != project.launch_dir
-        for folder in [root, project.launch_dir] if below_top else [root]:
-            if os.path.realpath(project_file(folder)) != os.path.realpath(user_file() or os.sep):
+        self.project = Project(cwd, launch_dir, self.trusted_roots)
+        for folder in _config_folders(self.project):
+            if not _is_user_file(project_file(folder)):  # as it is in the home folder
                 self._read("project", project_file(folder))
             self._read("local", local_file(folder))
 
     def enabled(self, recipe: str, default: bool, user_only: bool = False) -> bool:
+        """Whether a recipe is on. With `user_only`, here and below, only the user's file counts."""
         option = Option(default, ENABLED.help, user_only=user_only)
-        return bool(self.lookup(recipe, "enabled", option)[0])
+        value, _ = self.lookup(recipe, "enabled", option)
+        return bool(value)
 
     def options(
         self, recipe: str, declared: Mapping[str, Option], user_only: bool = False
     ) -> dict[str, Any]:
         """A valid value for every declared option of a recipe."""
-        return {key: self.lookup(recipe, key, o, user_only)[0] for key, o in declared.items()}
+        values = {}
+        for key, option in declared.items():
+            values[key], _ = self.lookup(recipe, key, option, user_only=user_only)
+        return values
 
     def lookup(
         self, recipe: str, key: str, option: Option, user_only: bool = False
     ) -> tuple[Any, Layer | None]:
         """One effective value, and the last file that set it (None for the default)."""
-        value, source = option.default, None
+        value = option.default
+        source = None
         for layer in self.layers:
             if key not in layer.sections.get(recipe, ()):
                 continue
@@ -95,28 +112,32 @@ class Config:
                 fault = option.fault(given)
             if fault:
                 self.report(f"{layer.path}: {recipe}.{key} {fault}, so it is ignored.")
-            else:
-                value, source = {**value, **given} if isinstance(value, dict) else given, layer
+                continue
+            value = {**value, **given} if isinstance(value, dict) else given
+            source = layer
         return value, source
 
     def users_own(self) -> Config:
-        """The config as it would be without the project's files."""
-        own = object.__new__(Config)
-        vars(own).update(vars(self), layers=[la for la in self.layers if la.scope == "user"])
+        """The config as it would be without the project's files. It shares `problems`."""
+        own = object.__new__(Config)  # a shallow copy, without importing `copy`
+        vars(own).update(vars(self))
+        own.layers = [layer for layer in self.layers if layer.scope == "user"]
         return own
 
     def report(self, problem: str) -> None:
+        """Add to `problems`, unless it is there already."""
         if problem not in self.problems:
             self.problems.append(problem)
 
     def _read(self, scope: str, path: str) -> None:
+        """Add a file's layer, which is empty if the file is missing or broken."""
         layer = Layer(scope, path, {})
         self.layers.append(layer)
         try:
             document = jsonfile.read(path)
             check_shape(path, document)
         except jsonfile.BadFile as error:
-            self.report(f"{error}. The whole file is ignored until that is mended.")
+            self.report(f"{error}. The whole file is ignored until that is fixed.")
             return
         for name, section in document.get("recipes", {}).items():
             if isinstance(section, dict):
@@ -124,16 +145,19 @@ class Config:
             else:
                 self.report(f'{path}: {name} must be an object, such as {{"enabled": true}}.')
         for key in document:
-            if key not in _TOP_KEYS:
-                hint = ' Recipes go inside "recipes".' if "-" in key else ""
-                self.report(f"{path}: {key} is no setting.{did_you_mean(key, _TOP_KEYS) or hint}")
+            if key not in _TOP_LEVEL_KEYS:
+                self.report(f"{path}: {key} is no setting.{_hint_for_unknown_setting(key)}")
         if "trusted_roots" in document:
-            fault = TRUSTED_ROOTS.fault(document["trusted_roots"])
-            if scope != "user" or fault:
-                fault = fault or f"counts only in {user_file()}"
-                self.report(f"{path}: trusted_roots {fault}, so it is ignored.")
-            else:
-                self.trusted_roots = document["trusted_roots"]
+            self._read_trusted_roots(layer, document["trusted_roots"])
+
+    def _read_trusted_roots(self, layer: Layer, roots: Any) -> None:
+        fault = TRUSTED_ROOTS.fault(roots)
+        if not fault and layer.scope != "user":
+            fault = f"counts only in {user_file()}"
+        if fault:
+            self.report(f"{layer.path}: trusted_roots {fault}, so it is ignored.")
+        else:
+            self.trusted_roots = roots
 
 
 def check_shape(path: str, document: dict[str, Any]) -> None:
@@ -143,3 +167,24 @@ def check_shape(path: str, document: dict[str, Any]) -> None:
         raise jsonfile.BadFile(f"{path} has version {version!r}, not the number {VERSION}")
     if not isinstance(document.get("recipes", {}), dict):
         raise jsonfile.BadFile(f'{path}: "recipes" must be an object with a key for each recipe')
+
+
+def _config_folders(project: Project) -> list[str]:
+    """The folders whose project and local files count, in order."""
+    if project.trusted and project.root != project.session_root:
+        return [project.root]
+    # An untrusted repository supplies no config, so there the session's own stays in force.
+    if project.launch_dir == project.session_root:
+        return [project.session_root]
+    return [project.session_root, project.launch_dir]
+
+
+def _is_user_file(path: str) -> bool:
+    return bool(user_file()) and os.path.realpath(path) == os.path.realpath(user_file())
+
+
+def _hint_for_unknown_setting(key: str) -> str:
+    hint = did_you_mean(key, _TOP_LEVEL_KEYS)
+    if not hint and "-" in key:  # it looks like a recipe's name
+        return ' Recipes go inside "recipes".'
+    return hint

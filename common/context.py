@@ -1,10 +1,10 @@
-"""What a handler has besides its event."""
+"""What a handler gets besides its event: options, the project, and the session's store."""
 
 from __future__ import annotations
 
 import os
 
-from common import state
+from common import installation, loop_guard, state
 from common.reply import Reply
 
 TYPE_CHECKING = False
@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from common.config import Config
+    from common.declaration import Declaration
     from common.events import Event
-    from common.recipe import Recipe
 
 
 class Context:
@@ -26,15 +26,18 @@ class Context:
 
     def __init__(
         self,
-        recipe: Recipe,
+        recipe: Declaration,
         event: Event,
         config: Config,
         earlier: Reply | None = None,
         shared: dict[str, Any] | None = None,
         active: bool = True,
     ) -> None:
-        self.recipe, self.event, self.config, self.project = recipe, event, config, config.project
-        self.options = config.options(recipe.name, recipe.options, recipe.user_only)
+        self.recipe = recipe
+        self.event = event
+        self.config = config
+        self.project = config.project
+        self.options = config.options(recipe.name, recipe.options, user_only=recipe.user_only)
         self.earlier = earlier or Reply()
         self.shared = {} if shared is None else shared
         self.active = active
@@ -47,19 +50,15 @@ class Context:
         except OSError:
             return True
 
-    def may_block(self, limit: int = 3) -> bool:
+    def may_block(self, limit: int = loop_guard.DEFAULT_LIMIT) -> bool:
         """The loop guard: true, and counted, until this recipe has blocked `limit` times."""
-        from common import loop_guard
-
         return loop_guard.may_block(self.event, self.recipe.name, limit)
 
     def command(self, words: str) -> str:
         """A Hookbook command, such as "undo", in the form that this person can really run."""
-        from common import installation
-
         return installation.command(words, in_session=True)
 
 
 def launch_dir() -> str:
-    """Where the session was started. Outside the client there is none, and `cwd` stands in."""
+    """The folder where the session was started; empty outside the client."""
     return os.environ.get("CLAUDE_PROJECT_DIR", "")

@@ -1,7 +1,7 @@
-"""Finding credentials in text: the one detector for the log, the notes and mask-secrets.
+"""Finding credentials in text: the one detector for everything that Hookbook masks.
 
 It knows tokens by their issuer's prefix, and other values by what stands before them. Randomness
-alone is no sign, so hashes and UUIDs pass. Every pattern takes linear time: a run of unbounded
+alone is no evidence, so hashes and UUIDs pass. Every pattern takes linear time: a run of unbounded
 length is either the end of its match, or cannot be entered twice.
 """
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 MARK = "[masked {}]"
 
 # Not inside a word, though an escaped newline, a URL escape or a colour code may come before.
-_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=[0-9\[]m))"
+_TOKEN_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=[0-9\[]m))"
 
 # Kind, lower-case hints (a pattern is compiled only if one occurs), and the pattern. Where a
 # pattern has groups, the one that matched is the credential.
@@ -48,8 +48,13 @@ _TOKENS = (
 )
 _KEY_HEADER = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 _KEY_BODY = r"[A-Za-z0-9+/]{40}"
-_KEY_BYTES = 20_000
-_LONGEST_SHAPE = 200
+_MAX_KEY_LENGTH = 20_000
+_MAX_HEADER_TO_BODY = 300
+_MAX_VALUE_LENGTH = 200  # as in the patterns
+_MAX_NAME_PREFIX = 40
+_NAME_ENDING_LENGTH = 10
+_MIN_SECRET_LENGTH = 12
+_MIN_DISTINCT_CHARACTERS = 3
 _AS_USER_IN_URL = r"https?://([A-Za-z0-9]{20,200})(?::|:x-oauth-basic)?@[\w\[]"
 _IN_URL = r"://[^\s/:@\"']{0,200}:([^\s/\"'?#]{1,200})@[\w\[]"
 _IN_HEADER = (
@@ -64,7 +69,7 @@ _NAME_HINTS = "pass secret token key"
 _ASSIGNED = (
     r"(?i)(?=[aempst])(?P<name>pass(?:word|wd|phrase)|(?<=_)pass|secret|token"
     r"|(?:api|access|account|auth|encryption|master|private|secret|signing)[_-]?key(?:_base)?)"
-    r"(?P<sign>\\?[\"']? {0,3}(?::=|=>|[:=]) {0,3}| )"
+    r"(?P<operator>\\?[\"']? {0,3}(?::=|=>|[:=]) {0,3}| )"
     r"(?:\\?\"(?=(?P<double>[^\"\\\n]{6,200})\\?\")|'(?=(?P<single>[^'\n]{6,200})')"
     r"|[\"']?(?=(?P<bare>[^\s\"'`,;&()<>\[\]{}\\]{6,200})))"
 )
@@ -73,48 +78,61 @@ _PLACEHOLDER_WORDS = (
     "example placeholder changeme change_me change-me changeit your_ your- dummy redacted masked "
     "xxxx **** .... … _here -here replace sample 00000000 abcdefgh 12345678"
 )
-_DEFAULTS = "password passwd pass secret token postgres mysql root admin guest test user pwd"
-_DATA_TOKENS = ("page", "next", "continuation", "csrf", "xsrf", "sync", "idempotency")
+_STOCK_VALUES = "password passwd pass secret token postgres mysql root admin guest test user pwd"
+# A name such as `next_page_token` holds data, and no credential.
+_DATA_TOKEN_WORDS = "page next continuation csrf xsrf sync idempotency"
+_ATTRIBUTE_ACCESS = r"[A-Za-z_]+\d{0,3}(?:\??\.[A-Za-z_]+\d{0,3})+[!:]?"  # settings.db.password
+_VARIABLE_NAME = r"[A-Z_]+|[a-z_]*pass[a-z_]*\d?"
 
 
-class Finding:
-    """`text[start:end]` is a credential of this `kind`, such as "GitHub token"."""
+class CredentialSpan:
+    """Where a credential is: `text[start:end]` is one of this `kind`, such as "GitHub token"."""
 
     def __init__(self, kind: str, start: int, end: int) -> None:
-        self.kind, self.start, self.end = kind, start, end
+        self.kind = kind
+        self.start = start
+        self.end = end
 
     def __repr__(self) -> str:
-        return f"Finding({self.kind!r}, {self.start}, {self.end})"
+        return f"CredentialSpan({self.kind!r}, {self.start}, {self.end})"
 
 
-def find(text: str, values: Iterable[str] = ()) -> list[Finding]:
+def find(text: str, values: Iterable[str] = ()) -> list[CredentialSpan]:
     """The credentials in the text, and each use of `values`: in order, and never overlapping."""
     lower = text.lower()
-    found = [*_private_keys(text), *_tokens(text, lower), *_literals(text, values)]
-    found += _by_context(text, lower)
-    merged: list[Finding] = []
-    for finding in sorted(found, key=lambda finding: finding.start):
-        if merged and finding.start < merged[-1].end:
-            merged[-1].end = max(merged[-1].end, finding.end)
+    spans = [
+        *_private_keys(text),
+        *_tokens(text, lower),
+        *_literals(text, values),
+        *_by_context(text, lower),
+    ]
+    merged: list[CredentialSpan] = []
+    for span in sorted(spans, key=lambda span: span.start):
+        if merged and span.start < merged[-1].end:
+            merged[-1].end = max(merged[-1].end, span.end)
         else:
-            merged.append(finding)
+            merged.append(span)
     return merged
 
 
 def mask(text: str, values: Iterable[str] = ()) -> str:
     """The text with "[masked GitHub token]" and its like in place of what `find` finds."""
-    pieces, position = [], 0
-    for finding in find(text, values):
-        pieces += [text[position : finding.start], MARK.format(finding.kind)]
-        position = finding.end
-    return "".join([*pieces, text[position:]])
+    pieces = []
+    position = 0
+    for span in find(text, values):
+        pieces.append(text[position : span.start])
+        pieces.append(MARK.format(span.kind))
+        position = span.end
+    pieces.append(text[position:])
+    return "".join(pieces)
 
 
 def excerpt(text: str, limit: int) -> str:
     """The start of a text of any size, masked before it is cut: half a token has no known shape."""
-    masked = printable(mask(text[: limit + _KEY_BYTES]))
-    if len(text) > limit + _KEY_BYTES:  # masking may have drawn the cut-off end into view
-        masked = masked[:-_LONGEST_SHAPE] + "…"
+    searched = limit + _MAX_KEY_LENGTH
+    masked = printable(mask(text[:searched]))
+    if len(text) > searched:  # masking may have drawn the cut-off end into view
+        masked = masked[:-_MAX_VALUE_LENGTH] + "…"
     return clip(masked, limit)
 
 
@@ -122,125 +140,153 @@ def is_placeholder(value: str) -> bool:
     """Whether a value only stands for a credential: a template, a variable, a stock default."""
     lower = value.lower()
     return (
-        len(set(value)) < 3
+        len(set(value)) < _MIN_DISTINCT_CHARACTERS
         or _is_template(value)
-        or lower in _DEFAULTS.split()
-        or _mentions(lower[:200], _PLACEHOLDER_WORDS)
+        or lower in _STOCK_VALUES.split()
+        or _contains_any(lower[:_MAX_VALUE_LENGTH], _PLACEHOLDER_WORDS)
     )
 
 
+def looks_random(value: str) -> bool:
+    """Whether letters and digits, or cases, alternate as they do not in words and identifiers."""
+    import re
+
+    return re.search(_RANDOM, value[:_MAX_VALUE_LENGTH]) is not None
+
+
 def _is_template(value: str) -> bool:
-    """A generated password may also open with a dollar sign or a bracket."""
     if value.startswith(("${", "$(", "#{", "{{")) or value[0] + value[-1] in ("<>", "{}", "[]"):
         return True
+    # A generated password may also open with a dollar sign or a bracket.
     return value[0] in "$<{%[" and (value.isupper() or not looks_random(value))
 
 
-def _mentions(lower: str, hints: str) -> bool:
-    return any(hint in lower for hint in hints.split())
+def _contains_any(text: str, words: str) -> bool:
+    return any(word in text for word in words.split())
 
 
-def _matches(kind: str, pattern: str, text: str, start: str = "") -> Iterator[Finding]:
-    """`start` is checked apart, since `re` scans fast only for a pattern that opens with text."""
+def _matches(kind: str, pattern: str, text: str, start: str = "") -> Iterator[CredentialSpan]:
+    """The matches of a pattern that are no placeholders, and at whose beginning `start` matches.
+
+    `start` is checked apart, since `re` scans fast only for a pattern that opens with plain text.
+    """
     import re
 
     for match in re.finditer(pattern, text, re.ASCII):
         group = match.lastindex or 0
         if re.compile(start).match(text, match.start()) and not is_placeholder(match[group]):
-            yield Finding(kind, *match.span(group))
+            yield CredentialSpan(kind, *match.span(group))
 
 
-def _random_matches(pattern: str, text: str) -> Iterator[Finding]:
-    return (f for f in _matches("token", pattern, text) if looks_random(text[f.start : f.end]))
+def _random_matches(pattern: str, text: str) -> Iterator[CredentialSpan]:
+    for span in _matches("token", pattern, text):
+        if looks_random(text[span.start : span.end]):
+            yield span
 
 
-def _tokens(text: str, lower: str) -> Iterator[Finding]:
+def _tokens(text: str, lower: str) -> Iterator[CredentialSpan]:
     for kind, hints, pattern in _TOKENS:
-        if _mentions(lower, hints):
-            yield from _matches(kind, pattern, text, _START)
+        if _contains_any(lower, hints):
+            yield from _matches(kind, pattern, text, _TOKEN_START)
 
 
-def _literals(text: str, values: Iterable[str]) -> Iterator[Finding]:
+def _literals(text: str, values: Iterable[str]) -> Iterator[CredentialSpan]:
     for value in filter(None, values):
         start = text.find(value)
         while start >= 0:
-            yield Finding("secret", start, start + len(value))
+            yield CredentialSpan("secret", start, start + len(value))
             start = text.find(value, start + len(value))
 
 
-def _private_keys(text: str) -> Iterator[Finding]:
-    """To the footer or, where the key is cut off, to the last line that looks like its body."""
+def _private_keys(text: str) -> Iterator[CredentialSpan]:
+    """Each PEM key: to its footer or, if it is cut off, to the last line that looks like a body."""
     if "PRIVATE KEY" not in text:
         return
     import re
 
     headers = list(re.finditer(_KEY_HEADER, text))
-    for header, limit in zip(headers, [*(h.start() for h in headers[1:]), len(text)]):
-        rest = text[header.end() : min(limit, header.end() + _KEY_BYTES)]
-        if re.search(_KEY_BODY, rest[:300]):
-            footer = re.search(_KEY_HEADER.replace("BEGIN", "END"), rest)
-            last = footer or list(re.finditer(_KEY_BODY + r"[A-Za-z0-9+/=]*", rest))[-1]
-            yield Finding("private key", header.start(), header.end() + last.end())
+    next_starts = [header.start() for header in headers[1:]] + [len(text)]
+    for header, next_start in zip(headers, next_starts):
+        rest = text[header.end() : min(next_start, header.end() + _MAX_KEY_LENGTH)]
+        if not re.search(_KEY_BODY, rest[:_MAX_HEADER_TO_BODY]):
+            continue
+        last_line = re.search(_KEY_HEADER.replace("BEGIN", "END"), rest)
+        if not last_line:
+            last_line = list(re.finditer(_KEY_BODY + r"[A-Za-z0-9+/=]*", rest))[-1]
+        yield CredentialSpan("private key", header.start(), header.end() + last_line.end())
 
 
-def _by_context(text: str, lower: str) -> Iterator[Finding]:
+def _by_context(text: str, lower: str) -> Iterator[CredentialSpan]:
+    """Values that have no shape of their own, known by the URL, flag, header or name before."""
     if "://" in text and "@" in text:
         yield from _matches("password", _IN_URL, text)
         yield from _random_matches(_AS_USER_IN_URL, text)
-    if _mentions(text, "mysql mariadb sshpass login"):
+    if _contains_any(text, "mysql mariadb sshpass login"):
         yield from _matches("password", _AFTER_PASSWORD_FLAG, text)
     if "curl" in text:
         yield from _matches("password", _AFTER_USER_FLAG, text)
-    if _mentions(lower, "authorization bearer"):
+    if _contains_any(lower, "authorization bearer"):
         yield from _random_matches(_IN_HEADER, text)
-    if _mentions(lower, _NAME_HINTS):
-        yield from _assigned(text)
+    if _contains_any(lower, _NAME_HINTS):
+        yield from _assigned_values(text)
 
 
-def _assigned(text: str) -> Iterator[Finding]:
-    """`DB_PASSWORD=...`, `"api_key": "..."`, `--token ...`; but not code that only names one."""
+def _assigned_values(text: str) -> Iterator[CredentialSpan]:
+    """The values in `DB_PASSWORD=...`, `"api_key": "..."` and `--token ...`."""
     import re
 
-    pattern, rest_of_value = re.compile(_ASSIGNED), re.compile(r"[\w.~+/=-]*")
-    match = pattern.search(text)
-    while match:
-        group = match.lastgroup or "bare"
-        start, end = match.span(group)
-        before = re.split(r"[^\w-]", text[max(match.start() - 40, 0) : match.start()])[-1]
-        name, bare = before + match["name"], group == "bare"
-        is_code = bare and text[end : end + 1] in ("(", "[")
-        if not is_code and _is_secret(name, match["sign"], match[group], bare):
-            more = rest_of_value.match(text, end)
-            end = more.end() if more else end
-            yield Finding("password" if "pass" in match["name"].lower() else "secret", start, end)
-        else:
-            end = match.end()
-        match = pattern.search(text, end)
+    assignment = re.compile(_ASSIGNED)
+    rest_of_value = re.compile(r"[\w.~+/=-]*")  # what lies beyond the pattern's limit
+    position = 0
+    while match := assignment.search(text, position):
+        position = match.end()
+        quoting = match.lastgroup or "bare"
+        start, end = match.span(quoting)
+        if quoting == "bare" and _is_code(match[quoting], following=text[end : end + 1]):
+            continue
+        before = text[max(match.start() - _MAX_NAME_PREFIX, 0) : match.start()]
+        whole_name = re.split(r"[^\w-]", before)[-1] + match["name"]
+        if _is_secret(whole_name, match["operator"], match[quoting]):
+            rest = rest_of_value.match(text, end)
+            position = rest.end() if rest else end
+            kind = "password" if "pass" in match["name"].lower() else "secret"
+            yield CredentialSpan(kind, start, position)
 
 
-def _is_secret(name: str, sign: str, value: str, bare: bool) -> bool:
+def _is_code(unquoted_value: str, following: str) -> bool:
+    """Whether a value is a call, a subscript or an attribute, which only names a credential."""
     import re
 
-    flag = name.startswith("--")
-    if (sign == " " and not flag) or is_placeholder(value) or _mentions(value, "${ {{ ://"):
-        return False
-    if value.startswith(("/", "./", "../", "~/")) and not looks_random(value):
-        return False
-    if name.lower().endswith("token") and _mentions(name.lower(), " ".join(_DATA_TOKENS)):
-        return False
-    if bare and re.fullmatch(r"[A-Za-z_]+\d{0,3}(?:\??\.[A-Za-z_]+\d{0,3})+[!:]?", value):
-        return False  # settings.db.password
-    if "pass" not in name.lower()[-10:]:
-        return len(value) >= 12 and " " not in value and looks_random(value)
-    if re.fullmatch(r"[A-Z_]+|[a-z_]*pass[a-z_]*\d?", value) or value.isdigit():
-        return False  # the name of another variable, or a number
-    in_a_shell = sign == "=" and (flag or name.isupper())
-    has_digit = any(map(str.isdigit, value))
-    return in_a_shell or (has_digit and " " not in value)
+    return following in ("(", "[") or bool(re.fullmatch(_ATTRIBUTE_ACCESS, unquoted_value))
 
 
-def looks_random(value: str) -> bool:
-    """Letters and digits, or cases, alternate as they do not in words and identifiers."""
+def _is_secret(name: str, operator: str, value: str) -> bool:
+    """Whether the value that a credential-like name is given is a real credential."""
+    if operator == " " and not name.startswith("--"):  # prose
+        return False
+    if is_placeholder(value) or _is_reference(value):
+        return False
+    lower_name = name.lower()
+    if lower_name.endswith("token") and _contains_any(lower_name, _DATA_TOKEN_WORDS):
+        return False
+    if "pass" in lower_name[-_NAME_ENDING_LENGTH:]:
+        return _is_password(name, operator, value)
+    return len(value) >= _MIN_SECRET_LENGTH and " " not in value and looks_random(value)
+
+
+def _is_reference(value: str) -> bool:
+    """Whether a value says where a credential is: a template, a URL or a path."""
+    if _contains_any(value, "${ {{ ://"):
+        return True
+    return value.startswith(("/", "./", "../", "~/")) and not looks_random(value)
+
+
+def _is_password(name: str, operator: str, value: str) -> bool:
+    """Whether a value is a password, which unlike a token need not look random."""
     import re
 
-    return re.search(_RANDOM, value[:200]) is not None
+    if re.fullmatch(_VARIABLE_NAME, value) or value.isdigit():
+        return False
+    is_shell_syntax = operator == "=" and (name.startswith("--") or name.isupper())
+    has_digit = any(character.isdigit() for character in value)
+    return is_shell_syntax or (has_digit and " " not in value)

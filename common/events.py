@@ -45,7 +45,7 @@ class ToolCall(Fields):
 
     @property
     def tool_response(self) -> Any:
-        """An object, a list of blocks or a string, by tool and event; None before the call."""
+        """The tool's result: an object, a list of blocks or a string; None before the call."""
         return self.raw.get("tool_response")
 
     @property
@@ -68,11 +68,19 @@ class ToolEvent(Event, ToolCall):
 
 
 class BackgroundTask(Fields):
+    """A shell, agent or workflow that the client runs in the background."""
+
     id: str = ""
     type: str = ""
     status: str = ""
     description: str = ""
     command: str = ""
+
+    @property
+    def is_working_agent(self) -> bool:
+        """Whether it is an agent or workflow that has not finished."""
+        is_agent = self.type == "workflow" or self.type.endswith("agent")
+        return is_agent and self.status in ("running", "pending")
 
 
 class StopEvent(Event):
@@ -89,16 +97,13 @@ class StopEvent(Event):
 
         Nor is a teammate: the client lists it as running for as long as it lives, idle or not.
         """
-        return [
-            task
-            for task in map(BackgroundTask, self.background_tasks)
-            if task.status in ("running", "pending")
-            and (task.type == "workflow" or task.type.endswith("agent"))
-            and task.id != self.agent_id
-        ]
+        tasks = map(BackgroundTask, self.background_tasks)
+        return [task for task in tasks if task.is_working_agent and task.id != self.agent_id]
 
 
 class TaskEvent(Event):
+    """An event about one item of the task list."""
+
     task_id: str = ""
     task_subject: str = ""
     task_description: str = ""
@@ -107,6 +112,8 @@ class TaskEvent(Event):
 
 
 class ModelSwitchEvent(Event):
+    """An event about a change of model."""
+
     from_model: str = ""
     to_model: str = ""
     requested_model: str = ""
@@ -151,6 +158,7 @@ class PostToolBatch(Event):
 
     @property
     def calls(self) -> list[ToolCall]:
+        """`tool_calls`, typed."""
         return [ToolCall(call) for call in self.tool_calls]
 
 
@@ -161,10 +169,9 @@ class UserPromptSubmit(Event):
 
     @property
     def from_person(self) -> bool:
-        """False for the turns that the client starts by itself."""
-        return self.source in ("", "user", "sdk") and not self.prompt.startswith(
-            "<task-notification>"
-        )
+        """Whether a person sent the prompt. The client also starts turns by itself."""
+        is_notification = self.prompt.startswith("<task-notification>")
+        return self.source in ("", "user", "sdk") and not is_notification
 
 
 class UserPromptExpansion(Event):
@@ -231,7 +238,7 @@ class SubagentStop(StopEvent):
 
     @property
     def is_compaction(self) -> bool:
-        """The summariser ends with a SubagentStop too."""
+        """Whether the agent is a compaction's summariser, which ends with a SubagentStop too."""
         return not self.agent_type
 
 
@@ -318,6 +325,7 @@ class PostModelSwitch(ModelSwitchEvent):
     pass
 
 
+#: The client's events by name: each class above, apart from the bases, which end in "Event".
 EVENTS: dict[str, type[Event]] = {
     name: kind
     for name, kind in list(globals().items())
@@ -326,6 +334,7 @@ EVENTS: dict[str, type[Event]] = {
 
 
 def from_payload(payload: object) -> Event:
+    """The typed event for a parsed payload. Raises BadInput."""
     if not isinstance(payload, dict):
         raise BadInput("the input is not a JSON object")
     name = payload.get("hook_event_name")
@@ -335,7 +344,7 @@ def from_payload(payload: object) -> Event:
 
 
 def parse(data: bytes) -> Event:
-    """The event in what the client wrote to stdin."""
+    """The event in what the client wrote to stdin. Raises BadInput."""
     if not data or data.isspace():
         raise BadInput("the input is empty")
     if len(data) > MAX_INPUT_BYTES:

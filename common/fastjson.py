@@ -1,49 +1,46 @@
-"""JSON through the json package's own C core.
-
-Importing `json` pulls in `re`, which doubles the start-up time of a hook.
-"""
+"""Reading and writing JSON without importing `json`, which would slow every hook's start."""
 
 from __future__ import annotations
 
-import _json
+from common import cpython
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-
-class _Dialect:
-    strict = True
-    parse_float = parse_constant = float
-    parse_int = int
-
-    def __getattr__(self, hook: str) -> None:
-        """No hook of any kind, whichever this Python asks for: 3.15 added one."""
-
-
-_scan = _json.make_scanner(_Dialect())  # type: ignore[arg-type]
-
-
-def loads(data: bytes) -> Any:
-    """The same result as `json.loads(data)`, and the same errors."""
-    try:
-        text = data.decode().strip(" \t\r\n")
-        value, end = _scan(text, 0)
-        if end == len(text):
-            return value
-    except (ValueError, StopIteration, SystemError):  # SystemError: it cannot name the error alone
-        pass
-    import json
-
-    return json.loads(data)
+_JSON_WHITESPACE = " \t\r\n"
 
 
 def _refuse(value: object) -> None:
     raise TypeError(f"a {type(value).__name__} cannot be written as JSON")
 
 
+_scan = cpython.json_scanner()
+_encode = cpython.json_encoder(_refuse)
+
+
+def loads(data: bytes) -> Any:
+    """The same result as `json.loads(data)`, and the same errors."""
+    if _scan:
+        try:
+            text = data.decode().strip(_JSON_WHITESPACE)
+            value, end = _scan(text, 0)
+            if end == len(text):
+                return value
+        except Exception:  # `json` reads other encodings too, and raises the proper error
+            pass
+    import json
+
+    return json.loads(data)
+
+
 def dumps(value: object) -> str:
-    """One line of ASCII."""
-    quote = _json.encode_basestring_ascii
-    encode = _json.make_encoder({}, _refuse, quote, None, ":", ",", False, False, True)
-    return "".join(encode(value, 0))
+    """The value as one line of ASCII JSON, without spaces."""
+    if _encode:
+        try:
+            return _encode(value)
+        except Exception:  # `json` raises it again if the value is to blame
+            pass
+    import json
+
+    return json.dumps(value, separators=(",", ":"), default=_refuse)

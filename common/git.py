@@ -1,4 +1,4 @@
-"""Asking git, so that it takes no lock and starts no program that a repository names."""
+"""Running git so that it takes no lock and starts no program that a repository names."""
 
 from __future__ import annotations
 
@@ -22,8 +22,10 @@ _SETTINGS = (
     "maintenance.auto=false",
 )
 _OFFLINE = "protocol.allow=never"  # a partial clone would fetch what it lacks
-_DIFFING = ("diff", "diff-files", "diff-index", "diff-tree", "log", "show")
-_POINTS_ELSEWHERE = (
+_COMMANDS_THAT_SHOW_DIFFS = ("diff", "diff-files", "diff-index", "diff-tree", "log", "show")
+_COMMANDS_THAT_ENTER_SUBMODULES = ("status", "diff", "diff-files", "diff-index")
+# Variables that would point git at another repository, index or program.
+_UNSET_VARIABLES = (
     "GIT_COMMON_DIR",
     "GIT_DIR",
     "GIT_EXTERNAL_DIFF",
@@ -32,9 +34,14 @@ _POINTS_ELSEWHERE = (
     "GIT_OBJECT_DIRECTORY",
     "GIT_WORK_TREE",
 )
-_SURELY_HUNG = 4  # seconds
+# Once git has hung in a repository, further calls get little time for a while. Otherwise each
+# recipe of one hook would wait in turn.
+_HUNG_AFTER_SECONDS = 4
+_HUNG_FOR_SECONDS = 5
+_TIMEOUT_WHILE_HUNG = 1
+
 _hung_until: dict[str, float] = {}
-_filters_off: dict[str, list[str]] = {}
+_filter_settings: dict[str, list[str]] = {}
 
 
 class GitError(Exception):
@@ -54,56 +61,75 @@ def git(
     ok: Sequence[int] = (0,),
     online: bool = False,
 ) -> bytes:
-    """The stdout of a git command in `root`.
+    """The stdout of a git command in `root`. Raises GitError unless its exit status is in `ok`.
 
     Only a trusted repository's filters may run, and only such a one can be `online`.
     """
     online = online and trusted
-    settings = _SETTINGS if online else (*_SETTINGS, _OFFLINE)
-    before = [word for setting in settings for word in ("-c", setting)]
-    command, rest = arguments[0], list(arguments[1:])
-    if command in _DIFFING:
-        rest = ["--no-ext-diff", "--no-textconv", *rest]
+    command = arguments[0]
+    argv = ["git", "-C", root, "--no-pager"]
+    for setting in _settings(root, timeout, trusted=trusted, online=online):
+        argv += ["-c", setting]
+    argv += [command, *_safety_options(command, trusted=trusted), *arguments[1:]]
+    env = _environment(trusted=trusted, online=online)
+    if time.monotonic() < _hung_until.get(root, 0):
+        timeout = min(timeout, _TIMEOUT_WHILE_HUNG)
+    try:
+        result = process.run(argv, timeout=timeout, env=env, stdin=stdin)
+    except OSError as error:
+        raise GitError(f"git could not be started: {error}") from None
+    if result.timed_out:
+        if timeout > _HUNG_AFTER_SECONDS and not online:
+            _hung_until[root] = time.monotonic() + _HUNG_FOR_SECONDS
+        raise GitTimeout(f"git {command} took more than {timeout:g} s")
+    if result.cut:
+        raise GitError(f"git {command} failed: too much output")
+    if result.code not in ok:
+        raise GitError(f"git {command} failed: {result.stderr.decode(errors='replace').strip()}")
+    return result.stdout
+
+
+def _settings(root: str, timeout: float, *, trusted: bool, online: bool) -> list[str]:
+    settings = list(_SETTINGS)
+    if not online:
+        settings.append(_OFFLINE)
     if not trusted:
-        before += _without_filters(root, timeout)
-        if command in ("status", "diff", "diff-files", "diff-index"):
-            rest = ["--ignore-submodules=dirty", *rest]  # each has filters of its own
-    env = {name: value for name, value in os.environ.items() if name not in _POINTS_ELSEWHERE}
+        if root not in _filter_settings:
+            _filter_settings[root] = _settings_that_disable_filters(root, timeout)
+        settings += _filter_settings[root]
+    return settings
+
+
+def _settings_that_disable_filters(root: str, timeout: float) -> list[str]:
+    query = ("config", "-z", "--name-only", "--get-regexp", r"^filter\.")
+    keys = os.fsdecode(git(root, *query, trusted=True, timeout=timeout, ok=(0, 1)))
+    if "=" in keys:
+        raise GitError("a filter with '=' in its name cannot be switched off")
+    filters = {key.rpartition(".")[0] for key in keys.split("\0") if key}
+    settings = []
+    for name in filters:
+        for setting in ("clean=", "smudge=", "process=", "required=false"):
+            settings.append(f"{name}.{setting}")
+    return settings
+
+
+def _safety_options(command: str, *, trusted: bool) -> list[str]:
+    options = []
+    if not trusted and command in _COMMANDS_THAT_ENTER_SUBMODULES:
+        options.append("--ignore-submodules=dirty")  # each has filters of its own
+    if command in _COMMANDS_THAT_SHOW_DIFFS:
+        options += ["--no-ext-diff", "--no-textconv"]
+    return options
+
+
+def _environment(*, trusted: bool, online: bool) -> dict[str, str]:
+    env = {name: value for name, value in os.environ.items() if name not in _UNSET_VARIABLES}
     env.update(GIT_OPTIONAL_LOCKS="0", GIT_TERMINAL_PROMPT="0", LC_ALL="C")
     if not online:
         env["GIT_NO_LAZY_FETCH"] = "1"
     if not trusted:
         env["GIT_ALLOW_PROTOCOL"] = ""  # outranks a repository's protocol.<name>.allow
-    if time.monotonic() < _hung_until.get(root, 0):
-        timeout = min(timeout, 1)  # or each recipe of one hook would wait in turn
-    argv = ["git", "-C", root, "--no-pager", *before, command, *rest]
-    try:
-        done = process.run(argv, timeout=timeout, env=env, stdin=stdin)
-    except OSError as error:
-        raise GitError(f"git could not be started: {error}") from None
-    if done.timed_out:
-        if timeout > _SURELY_HUNG and not online:
-            _hung_until[root] = time.monotonic() + 5
-        raise GitTimeout(f"git {command} took more than {timeout:g} s")
-    if done.code not in ok or done.cut:
-        cause = "too much output" if done.cut else done.stderr.decode(errors="replace").strip()
-        raise GitError(f"git {command} failed: {cause}")
-    return done.stdout
-
-
-def _without_filters(root: str, timeout: float) -> list[str]:
-    if root not in _filters_off:
-        query = ("config", "-z", "--name-only", "--get-regexp", r"^filter\.")
-        keys = os.fsdecode(git(root, *query, trusted=True, timeout=timeout, ok=(0, 1)))
-        if "=" in keys:
-            raise GitError("a filter with '=' in its name cannot be switched off")
-        _filters_off[root] = [
-            word
-            for name in {key.rpartition(".")[0] for key in keys.split("\0") if key}
-            for setting in ("clean=", "smudge=", "process=", "required=false")
-            for word in ("-c", f"{name}.{setting}")
-        ]
-    return _filters_off[root]
+    return env
 
 
 class Entry:
@@ -113,19 +139,25 @@ class Entry:
     letters, "." for no change. Modes and ids are empty where the file is absent or git gives none.
     """
 
-    staged = unstaged = "."
+    staged = "."
+    unstaged = "."
     submodule = False
-    head_mode = head_id = index_id = ""
+    head_mode = ""
+    head_id = ""
+    index_id = ""
 
     def __init__(self, kind: str, path: str) -> None:
-        self.kind, self.path = kind, path
+        self.kind = kind
+        self.path = path
 
 
 class Status:
-    """`head` is empty before the first commit, `branch` on a detached HEAD."""
+    """What `git status` says. `head` is empty before the first commit, `branch` when detached."""
 
     def __init__(self) -> None:
-        self.head = self.branch = self.upstream = ""
+        self.head = ""
+        self.branch = ""
+        self.upstream = ""
         self.entries: list[Entry] = []
 
 
@@ -141,30 +173,58 @@ def status(
     options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"]
     options += [f"--untracked-files={untracked}", f"--ignored={ignored}"]
     output = git(root, "status", *options, "--", *pathspecs, trusted=trusted, timeout=timeout)
-    found = Status()
+    result = Status()
     for line in os.fsdecode(output).split("\0"):
-        mark, _, rest = line.partition(" ")
-        if mark == "#":
-            key, _, value = rest.partition(" ")
-            if key == "branch.oid" and value != "(initial)":
-                found.head = value
-            elif key == "branch.head" and value != "(detached)":
-                found.branch = value
-            elif key == "branch.upstream":
-                found.upstream = value
-        elif mark in ("?", "!"):
-            found.entries.append(Entry("untracked" if mark == "?" else "ignored", rest))
-        elif mark in ("1", "u"):
-            found.entries.append(_tracked(mark, rest))
-    return found
+        line_type, _, record = line.partition(" ")
+        if line_type == "#":
+            _read_header(record, result)
+        elif line_type == "?":
+            result.entries.append(Entry("untracked", record))
+        elif line_type == "!":
+            result.entries.append(Entry("ignored", record))
+        elif line_type == "1":
+            result.entries.append(_changed_entry(record))
+        elif line_type == "u":
+            result.entries.append(_unmerged_entry(record))
+    return result
 
 
-def _tracked(mark: str, record: str) -> Entry:
-    fields = record.split(" ", 7 if mark == "1" else 9)
-    entry = Entry("changed" if mark == "1" else "unmerged", fields[-1])
-    entry.staged, entry.unstaged = fields[0][0], fields[0][1]
-    entry.submodule = fields[1].startswith("S")
-    # In a conflict, "ours" (stage 2) is what HEAD holds.
-    known = (fields[2], fields[5], fields[6]) if mark == "1" else (fields[3], fields[7], "")
-    entry.head_mode, entry.head_id, entry.index_id = (v if v.strip("0") else "" for v in known)
+def _read_header(header: str, result: Status) -> None:
+    key, _, value = header.partition(" ")
+    if key == "branch.oid" and value != "(initial)":
+        result.head = value
+    elif key == "branch.head" and value != "(detached)":
+        result.branch = value
+    elif key == "branch.upstream":
+        result.upstream = value
+
+
+def _changed_entry(record: str) -> Entry:
+    letters, submodule, head_mode, _, _, head_id, index_id, path = record.split(" ", 7)
+    entry = _tracked_entry("changed", path, letters, submodule)
+    entry.head_mode = _unless_zeros(head_mode)
+    entry.head_id = _unless_zeros(head_id)
+    entry.index_id = _unless_zeros(index_id)
     return entry
+
+
+def _unmerged_entry(record: str) -> Entry:
+    letters, submodule, _, our_mode, _, _, _, our_id, _, path = record.split(" ", 9)
+    entry = _tracked_entry("unmerged", path, letters, submodule)
+    # In a conflict, "ours" (stage 2) is what HEAD holds.
+    entry.head_mode = _unless_zeros(our_mode)
+    entry.head_id = _unless_zeros(our_id)
+    return entry
+
+
+def _tracked_entry(kind: str, path: str, letters: str, submodule: str) -> Entry:
+    entry = Entry(kind, path)
+    entry.staged = letters[0]
+    entry.unstaged = letters[1]
+    entry.submodule = submodule.startswith("S")
+    return entry
+
+
+def _unless_zeros(value: str) -> str:
+    """The mode or id, or "" for the zeros that git writes where a file is absent."""
+    return value if value.strip("0") else ""

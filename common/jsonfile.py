@@ -11,14 +11,15 @@ if TYPE_CHECKING:
     from typing import Any
 
 MAX_BYTES = 1_000_000
+_UTF8_BOM = b"\xef\xbb\xbf"
 
 
 class BadFile(Exception):
-    """The message names the file, the line where there is one, and the cause."""
+    """A file cannot be used. The message names it, the line if there is one, and the cause."""
 
 
 def read(path: str) -> dict[str, Any]:
-    """The object in the file. A missing or blank file is an empty one."""
+    """The object in the file. A missing or blank file is an empty one. Raises BadFile."""
     if not os.path.exists(path):
         return {}
     if not os.path.isfile(path):
@@ -30,18 +31,19 @@ def read(path: str) -> dict[str, Any]:
         raise BadFile(f"{path} cannot be read: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise BadFile(f"{path} is over {MAX_BYTES // 1_000_000} MB")
-    if not data.removeprefix(b"\xef\xbb\xbf").strip():
+    if not data.removeprefix(_UTF8_BOM).strip():
         return {}
     try:
         document = fastjson.loads(data)
     except (ValueError, RecursionError) as error:
-        raise BadFile(f"{path}, {_cause(error)}") from None
+        raise BadFile(f"{path}, {_describe_error(error)}") from None
     if not isinstance(document, dict):
         raise BadFile(f"{path}, line 1: it must hold one JSON object, in braces")
     return document
 
 
-def _cause(error: Exception) -> str:
+def _describe_error(error: Exception) -> str:
+    """The line and the cause of a parse error, in plain words for the usual mistakes."""
     import json
 
     if isinstance(error, UnicodeDecodeError):
@@ -49,11 +51,13 @@ def _cause(error: Exception) -> str:
         return f"line {line}: it is not saved as UTF-8"
     if not isinstance(error, json.JSONDecodeError):
         return f"line 1: {error}"
-    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
-    if "trailing comma" in error.msg:
+    before = error.doc[: error.pos].rstrip()
+    after = error.doc[error.pos :]
+    if "trailing comma" in error.msg:  # Python 3.13 and later say so themselves
         return f"line {error.lineno}: JSON allows no trailing comma"
     if before.endswith(",") and after.startswith(("}", "]")):
-        return f"line {before.count(chr(10)) + 1}: JSON allows no trailing comma"
+        line = before.count("\n") + 1
+        return f"line {line}: JSON allows no trailing comma"
     if after.startswith(("//", "/*", "#")):
         return f"line {error.lineno}: JSON allows no comments"
     if after.startswith("```"):

@@ -1,4 +1,4 @@
-"""A hook may send an agent back to work, but never for ever.
+"""Limiting how often a hook sends an agent back to work in one turn.
 
 `stop_hook_active` alone is not enough: it stays true after real work, so a fix would never be
 checked. The client's own cap is not either, since any tool call resets it.
@@ -13,21 +13,28 @@ DEFAULT_LIMIT = 3
 
 
 def may_block(event: Event, name: str, limit: int = DEFAULT_LIMIT) -> bool:
-    """Count one more block by `name`, for this turn and agent. False once there were `limit`."""
-    first_stop = isinstance(event, StopEvent) and not event.stop_hook_active
+    """Count one more block by `name`, for this turn and agent. False once there were `limit`.
+
+    If the count cannot be stored, only a turn's first stop may be blocked.
+    """
+    is_first_stop = isinstance(event, StopEvent) and not event.stop_hook_active
     store = state.session_store(event.session_id)
     subject = (event.agent_id, event.raw.get("teammate_name"), event.raw.get("task_id"))
     key = "blocks-" + state.safe_name(f"{name} {event.hook_event_name} {subject}")
     try:
         with store.lock("blocks"):
-            stored = store.load(key)
-            same_turn = stored.get("turn") == event.prompt_id and not first_stop
-            blocks = stored.get("blocks") if same_turn else 0
-            if not isinstance(blocks, int):
-                blocks = 0
+            blocks = 0 if is_first_stop else _blocks_in_turn(store, key, event.prompt_id)
             if blocks >= limit:
                 return False
             store.save(key, {"turn": event.prompt_id, "blocks": blocks + 1})
     except OSError:
-        return first_stop and limit > 0
+        return is_first_stop and limit > 0
     return True
+
+
+def _blocks_in_turn(store: state.Store, key: str, turn: str) -> int:
+    stored = store.load(key)
+    blocks = stored.get("blocks")
+    if stored.get("turn") == turn and isinstance(blocks, int):
+        return blocks
+    return 0

@@ -15,6 +15,7 @@ _JSON_TYPES = {
     list: "array",
     dict: "object",
 }
+_NUMERIC = ("integer", "number")
 _IN_WORDS = {
     "boolean": "true or false",
     "integer": "a whole number",
@@ -26,13 +27,14 @@ _IN_WORDS = {
 
 
 class Option:
-    """The default's type is the option's type.
+    """One setting of a recipe. The default's type is the option's type.
 
     `items` is the type of a list's items or an object's values. `choices` limits a string, or those
     items or values. `check` returns what else is wrong with a value, if anything. A `user_only`
     option counts only in the user's own file. `loosens(value, users_value)` says whether a
     project's value weakens a guard, which the user is then told. `packages` are requirements that
-    `setup` installs while the option is set.
+    `setup` installs while the option is set. `known_keys` lists an object's valid keys; that may be
+    slow, so only a review of config calls it.
     """
 
     def __init__(
@@ -50,50 +52,89 @@ class Option:
         known_keys: Callable[[], list[str]] | None = None,
         packages: Sequence[str] = (),
     ) -> None:
-        self.default, self.help, self.items, self.choices = default, help, items, choices
-        self.minimum, self.maximum, self.user_only = minimum, maximum, user_only
-        self.check, self.loosens, self.packages = check, loosens, packages
-        #: An object's valid keys. They may be slow to list, so only a review of config asks.
+        self.default = default
+        self.help = help
+        self.items = items
+        self.choices = choices
+        self.minimum = minimum
+        self.maximum = maximum
+        self.user_only = user_only
+        self.check = check
+        self.loosens = loosens
         self.known_keys = known_keys
+        self.packages = packages
 
     @property
     def json_type(self) -> str:
+        """The option's type, as JSON Schema names it."""
         return _JSON_TYPES[type(self.default)]
 
     def schema(self) -> dict[str, Any]:
-        """As JSON Schema."""
+        """The option as JSON Schema."""
         schema = {"description": self.help, "type": self.json_type, "default": self.default}
-        choices = {"enum": list(self.choices)} if self.choices else {}
-        if self.json_type in ("array", "object"):
-            item = {"type": _JSON_TYPES[self.items]} if self.items in _JSON_TYPES else {}
-            key = "items" if self.json_type == "array" else "additionalProperties"
-            return {**schema, key: {**item, **choices}}
-        if self.json_type in ("integer", "number"):
+        if self.json_type == "array":
+            schema["items"] = self._item_schema()
+        elif self.json_type == "object":
+            schema["additionalProperties"] = self._item_schema()
+        elif self.choices:
+            schema["enum"] = list(self.choices)
+        if self.json_type in _NUMERIC:
             schema["minimum"] = self.minimum
             if self.maximum is not None:
                 schema["maximum"] = self.maximum
-        return {**schema, **choices}
+        return schema
+
+    def _item_schema(self) -> dict[str, Any]:
+        schema: dict[str, Any] = {}
+        if self.items in _JSON_TYPES:
+            schema["type"] = _JSON_TYPES[self.items]
+        if self.choices:
+            schema["enum"] = list(self.choices)
+        return schema
 
     def fault(self, value: Any) -> str | None:
-        """What is wrong with a value, as the end of a sentence about the option."""
-        if not _is(value, type(self.default)):
+        """What is wrong with a value, as the end of a sentence about the option; or None."""
+        fault = self._type_fault(value) or self._content_fault(value) or self._range_fault(value)
+        if not fault and self.check:
+            return self.check(value)
+        return fault
+
+    def _type_fault(self, value: Any) -> str | None:
+        if not _has_type(value, type(self.default)):
             return f"must be {_IN_WORDS[self.json_type]}"
-        members = [value]
-        if isinstance(value, (list, dict)):
-            members = list(value.values() if isinstance(value, dict) else value)
-            if self.items in _JSON_TYPES and not all(_is(one, self.items) for one in members):
-                return f"has an entry that is not {_IN_WORDS[_JSON_TYPES[self.items]]}"
+        if isinstance(value, (list, dict)) and self.items in _JSON_TYPES:
+            for member in _members(value):
+                if not _has_type(member, self.items):
+                    return f"has an entry that is not {_IN_WORDS[_JSON_TYPES[self.items]]}"
+        return None
+
+    def _content_fault(self, value: Any) -> str | None:
+        members = _members(value)
         if any(isinstance(member, str) and "\0" in member for member in members):
             return "holds a NUL character"
         if self.choices and not all(member in self.choices for member in members):
             return f"takes only {', '.join(self.choices)}"
-        if self.json_type in ("integer", "number"):
-            if not self.minimum <= value < float("inf"):
-                return f"must be {self.minimum:g} or more"
-            if self.maximum is not None and value > self.maximum:
-                return f"must be {self.maximum:g} or less"
-        return self.check(value) if self.check else None
+        return None
+
+    def _range_fault(self, value: Any) -> str | None:
+        if self.json_type not in _NUMERIC:
+            return None
+        if not self.minimum <= value < float("inf"):  # written so that NaN fails too
+            return f"must be {self.minimum:g} or more"
+        if self.maximum is not None and value > self.maximum:
+            return f"must be {self.maximum:g} or less"
+        return None
 
 
-def _is(value: object, kind: type) -> bool:
-    return type(value) is kind or (kind is float and type(value) is int)
+def _members(value: object) -> list[Any]:
+    """A list's items, an object's values, or else the value itself."""
+    if isinstance(value, dict):
+        return list(value.values())
+    if isinstance(value, list):
+        return value
+    return [value]
+
+
+def _has_type(value: object, expected: type) -> bool:
+    """Whether a JSON value has this type. A whole number will do for a float, a bool will not."""
+    return type(value) is expected or (expected is float and type(value) is int)

@@ -1,11 +1,13 @@
-"""Child processes that cannot hang a hook: a deadline, closed stdin, output to a file."""
+"""Running programs so that they cannot hang a hook: with a deadline, and no pipes."""
 
 from __future__ import annotations
 
-import _thread
+import errno
 import os
 import sys
 import time
+
+from common import state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,16 +18,25 @@ if TYPE_CHECKING:
 OUTPUT_LIMIT = 64_000_000
 _GRACE_SECONDS = 0.5
 _SIGPIPE = 13  # Python ignores it, and a child would inherit that
+_MIN_POLL_SECONDS = 0.0002
+_MAX_POLL_SECONDS = 0.01
+_POLL_SHARE = 0.02  # of the time waited so far
 
 
 class Result:
-    """`code` is None after a timeout. `cut` says that only the end of the output is here."""
+    """How a program ended, and what it printed.
+
+    `code` is None after a timeout. `cut` says that only the end of the output is here.
+    """
 
     def __init__(
         self, code: int | None, stdout: bytes, stderr: bytes, seconds: float, cut: bool = False
     ) -> None:
-        self.code, self.stdout, self.stderr = code, stdout, stderr
-        self.seconds, self.cut = seconds, cut
+        self.code = code
+        self.stdout = stdout
+        self.stderr = stderr
+        self.seconds = seconds
+        self.cut = cut
 
     @property
     def timed_out(self) -> bool:
@@ -51,7 +62,7 @@ def which(program: str, search_path: str | None = None) -> str | None:
 
 
 def client_pid() -> int:
-    """The client that started this hook; 0 if it does not say."""
+    """The process id of the client that started this hook; 0 if it does not say."""
     pid = os.environ.get("CLAUDE_PID", "")
     return int(pid) if pid.isdecimal() else 0
 
@@ -78,15 +89,11 @@ def run(
     come back as `stdout`. Its whole process group is ended on a timeout, and with `end_leftovers`
     after a normal exit too.
     """
-    program = argv[0] if os.path.dirname(argv[0]) else which(argv[0], (env or {}).get("PATH"))
-    if program is None:
-        raise FileNotFoundError(2, "Program not found", argv[0])
+    program = _resolve_program(argv[0], env)
     started = time.monotonic()
-    source = _scratch() if stdin else open(os.devnull, "r+b")  # noqa: SIM115
-    with source as given, _private(log) if log else _scratch() as out, _scratch() as err:
-        given.write(stdin)
-        given.seek(0)
-        child = _start([program, *argv[1:]], cwd, env, (given, out, out if log else err))
+    with _input_file(stdin) as input_file, _output_file(log) as out, _temporary_file() as err:
+        streams = (input_file, out, out if log else err)
+        child = _start([program, *argv[1:]], cwd, env, streams)
         try:
             _wait(child, timeout)
         finally:
@@ -94,57 +101,71 @@ def run(
             if code is None or end_leftovers:
                 _end_group(child)
         cut = out.seek(0, os.SEEK_END) > limit
-        return Result(code, _tail(out, limit), _tail(err, limit), time.monotonic() - started, cut)
+        seconds = time.monotonic() - started
+        return Result(code, _tail(out, limit), _tail(err, limit), seconds, cut=cut)
+
+
+def _resolve_program(name: str, env: Mapping[str, str] | None) -> str:
+    if os.path.dirname(name):
+        return name
+    program = which(name, (env or {}).get("PATH"))
+    if program is None:
+        raise FileNotFoundError(errno.ENOENT, "Program not found", name)
+    return program
 
 
 class _Spawned:
-    """The part of Popen that `run` uses."""
-
-    returncode: int | None = None
+    """A child started by `os.posix_spawn`, with the part of Popen's interface that `run` uses."""
 
     def __init__(self, pid: int) -> None:
         self.pid = pid
+        self.returncode: int | None = None
 
-    def wait(self) -> None:
-        self.returncode = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+    def poll(self) -> int | None:
+        if self.returncode is None:
+            pid, status = os.waitpid(self.pid, os.WNOHANG)
+            if pid:
+                self.returncode = os.waitstatus_to_exitcode(status)
+        return self.returncode
 
 
 def _start(
     argv: list[str], cwd: str | None, env: Mapping[str, str] | None, streams: Sequence[IO[bytes]]
 ) -> Popen[bytes] | _Spawned:
+    """Start a program in a process group of its own, on `streams`: stdin, stdout and stderr."""
     # Importing subprocess takes longer than asking git, which needs no `cwd`.
     if cwd is None and sys.platform != "win32":
-        moves = [(os.POSIX_SPAWN_DUP2, file.fileno(), fd) for fd, file in enumerate(streams)]
-        env = os.environ if env is None else env
-        return _Spawned(
-            os.posix_spawn(
-                argv[0], argv, env, file_actions=moves, setpgroup=0, setsigdef=[_SIGPIPE]
-            )
+        redirections = [(os.POSIX_SPAWN_DUP2, file.fileno(), fd) for fd, file in enumerate(streams)]
+        if env is None:
+            env = os.environ
+        pid = os.posix_spawn(
+            argv[0], argv, env, file_actions=redirections, setpgroup=0, setsigdef=[_SIGPIPE]
         )
+        return _Spawned(pid)
     import subprocess
 
-    given, out, err = streams
+    stdin, stdout, stderr = streams
     return subprocess.Popen(
-        argv, cwd=cwd, env=env, stdin=given, stdout=out, stderr=err, start_new_session=True
+        argv, cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True
     )
 
 
 def _wait(child: Popen[bytes] | _Spawned, timeout: float) -> None:
-    """Popen.wait(timeout) polls, which would add up to 50 ms to every call."""
-    running = _thread.allocate_lock()
-    running.acquire()
+    """Wait until the child exits or the time is up.
 
-    def watch() -> None:
-        try:
-            child.wait()
-        finally:
-            running.release()
-
-    _thread.start_new_thread(watch, ())
-    running.acquire(timeout=min(max(timeout, 0), _thread.TIMEOUT_MAX))
+    It polls more often than `Popen.wait(timeout)`, which would add up to 50 ms to every call.
+    """
+    started = time.monotonic()
+    while child.poll() is None:
+        waited = time.monotonic() - started
+        if waited >= timeout:
+            return
+        pause = max(waited * _POLL_SHARE, _MIN_POLL_SECONDS)
+        time.sleep(min(pause, _MAX_POLL_SECONDS))
 
 
 def _end_group(child: Popen[bytes] | _Spawned) -> None:
+    """Send the child's process group SIGTERM, and SIGKILL if any of it outlives a grace period."""
     if sys.platform == "win32":
         import subprocess
 
@@ -156,26 +177,37 @@ def _end_group(child: Popen[bytes] | _Spawned) -> None:
         os.killpg(child.pid, signal.SIGTERM)
         deadline = time.monotonic() + _GRACE_SECONDS
         while time.monotonic() < deadline:
-            time.sleep(0.01)
-            os.killpg(child.pid, 0)
+            time.sleep(_MAX_POLL_SECONDS)
+            child.poll()  # until it is reaped, it counts as a member of the group
+            os.killpg(child.pid, 0)  # raises once the group is empty
         os.killpg(child.pid, signal.SIGKILL)
     except (ProcessLookupError, PermissionError):  # macOS says the latter of a group of zombies
         pass
+    _wait(child, _GRACE_SECONDS)
 
 
-def _scratch() -> IO[bytes]:
+def _input_file(content: bytes) -> IO[bytes]:
+    if not content:
+        return open(os.devnull, "r+b")
+    file = _temporary_file()
+    file.write(content)
+    file.seek(0)
+    return file
+
+
+def _output_file(log: str | None) -> IO[bytes]:
+    if not log:
+        return _temporary_file()
+    state.make_private_dirs(os.path.dirname(log))
+    return open(log, "w+b", opener=lambda name, flags: os.open(name, flags, 0o600))
+
+
+def _temporary_file() -> IO[bytes]:
     if sys.platform == "linux" and hasattr(os, "memfd_create"):  # needs no disk, and no import
         return open(os.memfd_create("hookbook"), "w+b")
     import tempfile
 
     return tempfile.TemporaryFile()
-
-
-def _private(target: str) -> IO[bytes]:
-    from common.state import make_private_dirs
-
-    make_private_dirs(os.path.dirname(target))
-    return open(target, "w+b", opener=lambda name, flags: os.open(name, flags, 0o600))
 
 
 def _tail(file: IO[bytes], limit: int) -> bytes:

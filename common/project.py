@@ -24,33 +24,38 @@ class Project:
         self.cwd = os.path.realpath(cwd)
         self.launch_dir = os.path.realpath(launch_dir) if launch_dir else self.cwd
         self.session_root = repository.find_root(self.launch_dir) or self.launch_dir
-        self._listed = [os.path.realpath(os.path.expanduser(root)) for root in trusted_roots]
+        self._trusted_roots = [os.path.realpath(os.path.expanduser(root)) for root in trusted_roots]
         top = repository.find_root(self.cwd)
         self.in_git = top is not None
-        inside = is_within(self.cwd, self.session_root)
-        self.root = top or (self.session_root if inside else self.cwd)
+        self.root = top or self._root_outside_git(self.cwd)
         self.main = repository.main_checkout(self.root)
         self.trusted = self._trusts_root(self.root)
 
     @property
     def name(self) -> str:
+        """The name of the main checkout's folder."""
         return os.path.basename(self.main)
 
     @property
     def branch(self) -> str:
+        """The branch that is checked out; empty for a detached HEAD or outside git."""
         return repository.branch(self.root)
 
     def trusts(self, path: str) -> bool:
         """Whether a file or folder belongs to a trusted tree. A clone nested in one does not."""
         real = os.path.realpath(path)
-        inside = is_within(real, self.session_root)
-        root = repository.find_root(real) or (self.session_root if inside else real)
-        return self._trusts_root(root)
+        return self._trusts_root(repository.find_root(real) or self._root_outside_git(real))
+
+    def _root_outside_git(self, path: str) -> str:
+        return self.session_root if is_within(path, self.session_root) else path
 
     def _trusts_root(self, root: str) -> bool:
+        """Trusted are the session's repository, its worktrees, and what the user has listed."""
         if root == self.session_root:
             return True
         main = repository.main_checkout(root)
-        return main == repository.main_checkout(self.session_root) or any(
-            is_within(folder, listed) for listed in self._listed for folder in (root, main)
+        if main == repository.main_checkout(self.session_root):
+            return True
+        return any(
+            is_within(root, listed) or is_within(main, listed) for listed in self._trusted_roots
         )

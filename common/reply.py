@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 DECISIONS = ("deny", "defer", "ask", "allow")  # strongest first, as the client merges them
-_JOINED = (*DECISIONS, "block", "context", "message", "compaction_instructions", "halt")
+# When replies are added, these parts are joined or concatenated. Of any other, the later one wins.
+_JOINED_AS_LINES = (*DECISIONS, "block", "context", "message", "compaction_instructions", "halt")
+_CONCATENATED = ("watch", "permission_updates", "terminal")
 
 
 class ReplyError(Exception):
@@ -19,7 +21,10 @@ class ReplyError(Exception):
 
 
 class Reply:
-    """Parts by name. The empty reply says nothing, and is false."""
+    """A recipe's answer, as named parts. Make one with this module's functions.
+
+    The empty reply says nothing, and is false.
+    """
 
     def __init__(self, **parts: Any) -> None:
         self.parts = parts
@@ -35,34 +40,42 @@ class Reply:
 
     def __add__(self, other: Reply | None) -> Reply:
         parts = dict(self.parts)
-        for name, value in other.parts.items() if other else ():
-            if name not in parts:
-                parts[name] = value
-            elif name in _JOINED:
-                parts[name] = "\n".join(dict.fromkeys(filter(None, (parts[name], value))))
-            elif name in ("watch", "permission_updates", "terminal"):
-                parts[name] = parts[name] + value
-            else:
-                parts[name] = value
+        if other:
+            for name, value in other.parts.items():
+                parts[name] = _merge(name, parts[name], value) if name in parts else value
         return Reply(**parts)
 
     @property
     def decision(self) -> str:
         """The strongest of deny, defer, ask and allow; else "block"; else nothing."""
-        return next((name for name in (*DECISIONS, "block") if name in self.parts), "")
+        for name in (*DECISIONS, "block"):
+            if name in self.parts:
+                return name
+        return ""
 
     @property
     def reason(self) -> str:
+        """The reason that goes with `decision`."""
         return str(self.parts.get(self.decision, ""))
+
+
+def _merge(part: str, earlier: Any, later: Any) -> Any:
+    """The value of a part that two replies both have."""
+    if part in _JOINED_AS_LINES:
+        texts = [earlier] if earlier == later else [earlier, later]
+        return "\n".join(text for text in texts if text)
+    if part in _CONCATENATED:
+        return earlier + later
+    return later
 
 
 def _decide(decision: str, reason: str, rule: str) -> Reply:
     if not reason and decision in ("deny", "ask", "block"):
         raise ReplyError(f"{decision} needs a reason")
-    return Reply(**{decision: reason}) + (Reply(rule=rule) if rule else None)
+    return Reply(**{decision: reason}) + _unless_empty("rule", rule)
 
 
-def _text(part: str, text: str) -> Reply:
+def _unless_empty(part: str, text: str) -> Reply:
     return Reply(**{part: text}) if text else Reply()
 
 
@@ -73,7 +86,10 @@ def allow(reason: str = "", *, rule: str = "") -> Reply:
 
 def deny(reason: str, *, rule: str = "", interrupt: bool = False) -> Reply:
     """Refuse the call. On PermissionRequest, `interrupt` also ends the turn."""
-    return _decide("deny", reason, rule) + (Reply(interrupt=True) if interrupt else None)
+    denial = _decide("deny", reason, rule)
+    if interrupt:
+        denial += Reply(interrupt=True)
+    return denial
 
 
 def ask(reason: str, *, rule: str = "") -> Reply:
@@ -105,12 +121,12 @@ def block(reason: str, *, rule: str = "") -> Reply:
 
 def context(text: str) -> Reply:
     """Text for the model. On Stop and SubagentStop this keeps the agent going."""
-    return _text("context", text)
+    return _unless_empty("context", text)
 
 
 def message(text: str) -> Reply:
     """Text for the person alone (`systemMessage`)."""
-    return _text("message", text)
+    return _unless_empty("message", text)
 
 
 def updated_input(tool_input: dict[str, Any]) -> Reply:
@@ -132,7 +148,9 @@ def add_rule(
     tool: str, content: str = "", *, behavior: str = "allow", destination: str = "session"
 ) -> Reply:
     """With `allow` on PermissionRequest: add a permission rule."""
-    rule = {"toolName": tool, **({"ruleContent": content} if content else {})}
+    rule = {"toolName": tool}
+    if content:
+        rule["ruleContent"] = content
     return permission_update(
         {"type": "addRules", "rules": [rule], "behavior": behavior, "destination": destination}
     )
@@ -154,15 +172,17 @@ def hide_prompt() -> Reply:
 
 
 def session_title(title: str) -> Reply:
-    return _text("session_title", title)
+    """On SessionStart and UserPromptSubmit: name the session."""
+    return _unless_empty("session_title", title)
 
 
 def initial_prompt(text: str) -> Reply:
     """On SessionStart: the session's first user message."""
-    return _text("initial_prompt", text)
+    return _unless_empty("initial_prompt", text)
 
 
 def reload_skills() -> Reply:
+    """On SessionStart: have the client read the skills again."""
     return Reply(reload_skills=True)
 
 
@@ -172,10 +192,12 @@ def accept_form(content: dict[str, Any]) -> Reply:
 
 
 def decline_form() -> Reply:
+    """Decline an MCP elicitation."""
     return Reply(form={"action": "decline"})
 
 
 def cancel_form() -> Reply:
+    """Dismiss an MCP elicitation without a choice."""
     return Reply(form={"action": "cancel"})
 
 
@@ -192,7 +214,7 @@ def worktree(path: str) -> Reply:
 
 def compaction_instructions(text: str) -> Reply:
     """On PreCompact: text for the summariser."""
-    return _text("compaction_instructions", text)
+    return _unless_empty("compaction_instructions", text)
 
 
 def display(text: str) -> Reply:
@@ -202,7 +224,7 @@ def display(text: str) -> Reply:
 
 def terminal(sequence: str) -> Reply:
     """An escape sequence for the person's terminal: OSC 0, 1, 2, 9, 99 or 777, or BEL."""
-    return _text("terminal", sequence)
+    return _unless_empty("terminal", sequence)
 
 
 def halt(reason: str = "") -> Reply:

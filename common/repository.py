@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import os
 
+_MAX_LINE_BYTES = 4096
+_GIT_DIR_PREFIX = "gitdir: "
+_BRANCH_PREFIX = "ref: refs/heads/"
+
 
 def _first_line(file: str) -> str:
+    """The first line of a regular file; empty if there is none or it cannot be read."""
     if not os.path.isfile(file):  # a pipe would hang
         return ""
     try:
         with open(file, "rb") as opened:
-            return os.fsdecode(opened.readline(4096).rstrip(b"\r\n")).replace("\0", "")
+            return os.fsdecode(opened.readline(_MAX_LINE_BYTES).rstrip(b"\r\n")).replace("\0", "")
     except OSError:
         return ""
 
@@ -19,8 +24,8 @@ def git_dir(root: str) -> str | None:
     """The checkout's own git folder, or None if `root` is not the top of a checkout."""
     folder = os.path.join(root, ".git")
     pointer = _first_line(folder)
-    if pointer.startswith("gitdir: "):
-        folder = os.path.realpath(os.path.join(root, pointer[len("gitdir: ") :]))
+    if pointer.startswith(_GIT_DIR_PREFIX):
+        folder = os.path.realpath(os.path.join(root, pointer.removeprefix(_GIT_DIR_PREFIX)))
     return folder if os.path.isfile(os.path.join(folder, "HEAD")) else None
 
 
@@ -37,25 +42,39 @@ def find_root(path: str) -> str | None:
 
 def main_checkout(root: str) -> str:
     """For a linked worktree, the main checkout (or the bare repository); else `root` itself."""
-    own = git_dir(root)
-    shared = own and _first_line(os.path.join(own, "commondir"))
-    if not own or not shared:
+    own_dir = git_dir(root)
+    if not own_dir:
         return root
-    # Any folder can claim to be a worktree. It is one if the repository points back at it.
-    shared = os.path.realpath(os.path.join(own, shared))
-    back = os.path.realpath(os.path.join(own, _first_line(os.path.join(own, "gitdir"))))
-    if os.path.dirname(back) != root or os.path.dirname(own) != os.path.join(shared, "worktrees"):
+    pointer = _first_line(os.path.join(own_dir, "commondir"))
+    if not pointer:
         return root
-    return os.path.dirname(shared) if os.path.basename(shared) == ".git" else shared
+    common_dir = os.path.realpath(os.path.join(own_dir, pointer))
+    if not _is_registered_worktree(root, own_dir, common_dir):
+        return root
+    if os.path.basename(common_dir) == ".git":
+        return os.path.dirname(common_dir)
+    return common_dir
+
+
+def _is_registered_worktree(root: str, own_dir: str, common_dir: str) -> bool:
+    """Whether the repository points back at `root`. Any folder can claim to be its worktree."""
+    if os.path.dirname(own_dir) != os.path.join(common_dir, "worktrees"):
+        return False
+    pointer = _first_line(os.path.join(own_dir, "gitdir"))
+    return os.path.dirname(os.path.realpath(os.path.join(own_dir, pointer))) == root
 
 
 def branch(root: str) -> str:
-    """The branch that is checked out; nothing for a detached HEAD or outside git."""
-    own = git_dir(root)
-    head = _first_line(os.path.join(own, "HEAD")) if own else ""
-    name = head[len("ref: refs/heads/") :] if head.startswith("ref: refs/heads/") else ""
+    """The branch that is checked out; empty for a detached HEAD or outside git."""
+    own_dir = git_dir(root)
+    if not own_dir:
+        return ""
+    head = _first_line(os.path.join(own_dir, "HEAD"))
+    if not head.startswith(_BRANCH_PREFIX):
+        return ""
+    name = head.removeprefix(_BRANCH_PREFIX)
     if name == ".invalid":  # the reftable format keeps HEAD elsewhere
-        from common.git import git
+        from common.git import git  # most calls never load git's modules
 
         return os.fsdecode(git(root, "branch", "--show-current").strip())
     return name

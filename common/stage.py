@@ -20,7 +20,8 @@ from common.answer import Answer
 from common.events import EVENTS, ToolEvent
 from common.text import one_line
 
-_INHERITED = ("PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT", "HOOKBOOK_PYTHON")
+_INHERITED_VARIABLES = ("PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT", "HOOKBOOK_PYTHON")
+_TIMEOUT_SECONDS = 120
 _GITCONFIG = """\
 [user]
 \tname = Hookbook demo
@@ -39,36 +40,45 @@ class Unavailable(Exception):
 
 
 class Stage:
-    """`root` is a git repository with one commit. `story` is what a reader is shown."""
+    """A simulated session in `folder`, which plays the client's part.
+
+    `root` is a git repository with one commit. `story` is what a reader is shown: lines of text,
+    each with the hook's answer if it describes an event.
+    """
 
     def __init__(self, folder: Path, launcher: str = "") -> None:
-        self.folder = folder = folder.resolve()
-        self.home = folder / "home"
+        self.folder = folder.resolve()
+        self.home = self.folder / "home"
         self.root = self.home / "shop"
         self.config_dir = self.home / ".claude"
         self.state_dir = self.config_dir / "hookbook"
         self.launcher = launcher or os.path.join(installation.ROOT, "scripts", "run-hook")
-        self.session_id, self.prompt_id = str(uuid.uuid4()), str(uuid.uuid4())
+        self.session_id = str(uuid.uuid4())
+        self.prompt_id = str(uuid.uuid4())
         self.transcript = self.config_dir / "projects" / "shop" / f"{self.session_id}.jsonl"
         self.env_file = self.config_dir / "session-env.sh"
         self.cwd = self.root
         self.story: list[tuple[str, Answer | None]] = []
-        for needed in (self.root, self.transcript.parent, folder / "tmp"):
+        for needed in (self.root, self.transcript.parent, self.folder / "tmp"):
             needed.mkdir(parents=True, exist_ok=True)
-        self.env = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-        self.env.update(
+        self.env = self._environment()
+        (self.home / ".gitconfig").write_text(_GITCONFIG)
+        self.git("init", "--quiet", "--template=")
+        self.commit({"README.md": "# Shop\n"})
+
+    def _environment(self) -> dict[str, str]:
+        env = {name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ}
+        env.update(
             HOME=str(self.home),
             USERPROFILE=str(self.home),
-            TMPDIR=str(folder / "tmp"),
+            TMPDIR=str(self.folder / "tmp"),
             LANG="C.UTF-8",
             GIT_CONFIG_NOSYSTEM="1",
             CLAUDE_CONFIG_DIR=str(self.config_dir),
             CLAUDE_PROJECT_DIR=str(self.root),
             CLAUDE_PLUGIN_ROOT=str(Path(self.launcher).parent.parent),
         )
-        (self.home / ".gitconfig").write_text(_GITCONFIG)
-        self.git("init", "--quiet", "--template=")
-        self.commit({"README.md": "# Shop\n"})
+        return env
 
     def write(self, path: str, content: str | bytes) -> Path:
         """Write a file, relative to the project."""
@@ -78,17 +88,19 @@ class Stage:
         return file
 
     def read(self, path: str) -> str:
+        """The text of a file, relative to the project, with its line ends as they are."""
         return (self.root / path).read_bytes().decode()
 
     def run(self, *argv: str, check: bool = True) -> process.Result:
-        """Run a program in the project, with the scratch home."""
+        """Run a program in the project, with the scratch home. With `check`, it must succeed."""
         self.need(argv[0])
-        done = process.run(argv, timeout=120, cwd=str(self.cwd), env=self.env)
+        done = process.run(argv, timeout=_TIMEOUT_SECONDS, cwd=str(self.cwd), env=self.env)
         if check and done.code != 0:
             raise Unmet(f"{shlex.join(argv)} failed: {done.text.strip()}")
         return done
 
     def git(self, *arguments: str) -> str:
+        """Run git in the project, and return what it prints."""
         return os.fsdecode(self.run("git", *arguments).stdout).rstrip("\n")
 
     def commit(self, files: dict[str, str] | None = None, message: str = "Work") -> None:
@@ -111,17 +123,18 @@ class Stage:
         file.write_text(json.dumps(document, indent=2))
 
     def payload(self, event: str, /, **fields: Any) -> dict[str, Any]:
-        about_a_tool = issubclass(EVENTS.get(event, object), ToolEvent)
-        return {
+        """What the client would send for an event in this session, with these fields added."""
+        payload = {
             "session_id": self.session_id,
             "transcript_path": str(self.transcript),
             "cwd": str(self.cwd),
             "prompt_id": self.prompt_id,
             "permission_mode": "default",
             "hook_event_name": event,
-            **({"tool_use_id": _call_id()} if about_a_tool else {}),
-            **fields,
         }
+        if event in EVENTS and issubclass(EVENTS[event], ToolEvent):
+            payload["tool_use_id"] = _call_id()
+        return {**payload, **fields}
 
     def send(self, event: str, story: str = "", /, **fields: Any) -> Answer:
         """Send one event through the launcher. With a `story`, the reader sees it answered."""
@@ -131,10 +144,13 @@ class Stage:
         return answer
 
     def send_bytes(self, slot: str, data: bytes) -> Answer:
+        """Give the launcher any bytes as its input. `slot` is an event's name, or NAME:other."""
         cwd = self.cwd if self.cwd.is_dir() else self.folder
-        argv = [process.shell("")[0], self.launcher, slot]
-        extra = {"CLAUDE_ENV_FILE": str(self.env_file)} if slot == "SessionStart" else {}
-        done = process.run(argv, timeout=120, cwd=str(cwd), env={**self.env, **extra}, stdin=data)
+        env = dict(self.env)
+        if slot == "SessionStart":
+            env["CLAUDE_ENV_FILE"] = str(self.env_file)
+        argv = [_sh(), self.launcher, slot]
+        done = process.run(argv, timeout=_TIMEOUT_SECONDS, cwd=str(cwd), env=env, stdin=data)
         event = slot.partition(":")[0]
         return Answer(event, done.code, os.fsdecode(done.stdout), os.fsdecode(done.stderr))
 
@@ -145,6 +161,7 @@ class Stage:
         return answer
 
     def prompt(self, text: str, story: str = "") -> Answer:
+        """The person sends a prompt, which starts a new turn."""
         self.prompt_id = str(uuid.uuid4())
         return self.send("UserPromptSubmit", story, prompt=text)
 
@@ -196,15 +213,17 @@ class Stage:
         self.send("PreToolUse", tool_name="Bash", tool_input={"command": command})
         before = os.fsdecode(self.env_file.read_bytes()) if self.env_file.exists() else ""
         output = self.run(shell, "-c", f"{before}\n{command}", check=False).text.removesuffix("\n")
-        self.show(f"The agent runs `{one_line(command)}`{f', and sees: {output}' * bool(output)}")
+        line = f"The agent runs `{one_line(command)}`"
+        if output:
+            line += f", and sees: {output}"
+        self.show(line)
         return output
 
     def hookbook(self, *words: str) -> str:
         """What a Hookbook command prints, when the person runs it in the project."""
-        beside = os.path.join(installation.ROOT, "scripts", "hookbook")
-        program = (
-            beside if os.path.isdir(beside) else os.path.dirname(installation.ROOT)
-        )  # the package
+        program = os.path.join(installation.ROOT, "scripts", "hookbook")
+        if not os.path.isdir(program):  # the package keeps this tree inside the CLI's folder
+            program = os.path.dirname(installation.ROOT)
         return self.run(self.python, program, *words).text
 
     def stop(self, again: bool = False, **fields: Any) -> Answer:
@@ -218,10 +237,13 @@ class Stage:
 
     def expect(self, holds: object, what: str) -> None:
         """End the scenario unless something holds: `what` completes "expected ..."."""
-        if not holds:
-            last = next((answer for _, answer in reversed(self.story) if answer), None)
-            got = f"; the hook {'; '.join(last.in_words())}" if last else ""
-            raise Unmet(f"expected {what}{got}")
+        if holds:
+            return
+        message = f"expected {what}"
+        answers = [answer for _, answer in self.story if answer]
+        if answers:
+            message += f"; the hook {'; '.join(answers[-1].in_words())}"
+        raise Unmet(message)
 
     def need(self, program: str) -> str:
         """The path of a program that the scenario cannot do without."""
@@ -233,8 +255,12 @@ class Stage:
     @property
     def python(self) -> str:
         """The interpreter that the hooks run on."""
-        found = self.run(process.shell("")[0], self.launcher, "--python")
+        found = self.run(_sh(), self.launcher, "--python")
         return os.fsdecode(found.stdout).rstrip("\n")
+
+
+def _sh() -> str:
+    return process.shell("")[0]
 
 
 def _call_id() -> str:

@@ -2,26 +2,33 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import sys
 import time
-from _blake2 import blake2b  # what hashlib gives, without loading OpenSSL
 
-from common import fastjson
+from common import cpython, fastjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 KEEP_SESSIONS_DAYS = 30
+_SECONDS_PER_DAY = 24 * 60 * 60
+_LOCK_POLL_SECONDS = 0.005
+_DIGEST_BYTES = 20
+_MAX_UNCHANGED_NAME = 80
+_READABLE_PART = 40  # how many characters of a text, and of its digest, a made-up name keeps
+_DIGEST_PART = 16
 _BINARY = getattr(os, "O_BINARY", 0)
-_PLAIN = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_")
+_SAFE_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_")
 
 
 def client_dir() -> str:
     """The client's config folder, or nothing when the environment names no home."""
     home = os.environ.get("USERPROFILE" if sys.platform == "win32" else "HOME")
-    return os.environ.get("CLAUDE_CONFIG_DIR") or (os.path.join(home, ".claude") if home else "")
+    default = os.path.join(home, ".claude") if home else ""
+    return os.environ.get("CLAUDE_CONFIG_DIR") or default
 
 
 def path(*parts: str) -> str:
@@ -33,24 +40,24 @@ def path(*parts: str) -> str:
 
 
 def is_unwritable(error: OSError) -> bool:
-    """Whether the error comes of a state folder that is missing, full or read-only."""
-    import errno
-
+    """Whether the error is caused by a state folder that is missing, full or read-only."""
     if not client_dir() or error.errno in (errno.ENOSPC, errno.EROFS):
         return True
     return isinstance(error, PermissionError) and str(error.filename).startswith(path())
 
 
 def digest(data: bytes) -> str:
-    return blake2b(data, digest_size=20).hexdigest()
+    """A hash in hex. Stored files are named by it, so it must never change."""
+    return cpython.blake2b(data, digest_size=_DIGEST_BYTES).hexdigest()
 
 
 def safe_name(text: str) -> str:
     """A file name that stands for any text, and for no other."""
-    if 0 < len(text) <= 80 and _PLAIN.issuperset(text):
+    if 0 < len(text) <= _MAX_UNCHANGED_NAME and _SAFE_CHARACTERS.issuperset(text):
         return text
-    readable = "".join(c if c in _PLAIN else "_" for c in text[-40:])
-    return f"{readable}.{digest(text.encode('utf-8', 'surrogatepass'))[:16]}"
+    readable = "".join(c if c in _SAFE_CHARACTERS else "_" for c in text[-_READABLE_PART:])
+    unique = digest(text.encode("utf-8", "surrogatepass"))[:_DIGEST_PART]
+    return f"{readable}.{unique}"
 
 
 def make_private_dirs(folder: str) -> None:
@@ -61,23 +68,23 @@ def make_private_dirs(folder: str) -> None:
 
 
 def write_atomically(target: str, data: bytes, mode: int = 0o600) -> None:
-    """A reader sees the old bytes or the new, whenever the writer is killed."""
+    """Replace a file so that a reader sees the old bytes or the new, even if this is killed."""
     folder = os.path.dirname(target)
     make_private_dirs(folder)
-    draft = os.path.join(folder, f".hookbook-{os.urandom(6).hex()}.tmp")
-    descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, 0o600)
+    temporary = os.path.join(folder, f".hookbook-{os.urandom(6).hex()}.tmp")
+    descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, 0o600)
     try:
         with open(descriptor, "wb") as file:
             file.write(data)
-        os.chmod(draft, mode)
-        os.replace(draft, target)
+        os.chmod(temporary, mode)
+        os.replace(temporary, target)
     except BaseException:
-        os.unlink(draft)
+        os.unlink(temporary)
         raise
 
 
 def append(target: str, data: bytes) -> int:
-    """Add to a private file in one write, so that writers do not interleave. Gives its new size."""
+    """Add to a private file in one write, so that writers do not interleave. Returns its size."""
     make_private_dirs(os.path.dirname(target))
     descriptor = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_APPEND | _BINARY, 0o600)
     try:
@@ -88,10 +95,14 @@ def append(target: str, data: bytes) -> int:
 
 
 class Lock:
-    """Excludes other processes within `with`. The system frees it if the holder is killed."""
+    """A file lock that excludes other processes within `with`, or raises TimeoutError.
+
+    The system frees it if the holder is killed.
+    """
 
     def __init__(self, target: str, timeout: float = 10) -> None:
-        self.target, self.timeout = target, timeout
+        self.target = target
+        self.timeout = timeout
 
     def __enter__(self) -> None:
         make_private_dirs(os.path.dirname(self.target))
@@ -101,7 +112,7 @@ class Lock:
             if time.monotonic() > deadline:
                 os.close(self._descriptor)
                 raise TimeoutError(f"another process holds {self.target}")
-            time.sleep(0.005)
+            time.sleep(_LOCK_POLL_SECONDS)
 
     def __exit__(self, *exception: object) -> None:
         os.close(self._descriptor)
@@ -128,6 +139,7 @@ class Store:
         self._parts = parts
 
     def path(self, *names: str) -> str:
+        """A path in this store's folder."""
         return path(*self._parts, *names)
 
     def load(self, name: str, version: int = 1) -> dict[str, Any]:
@@ -142,18 +154,19 @@ class Store:
         return {}
 
     def save(self, name: str, document: dict[str, Any], version: int = 1) -> None:
-        """Raises OSError if the state folder cannot be written."""
+        """Replace the document. Raises OSError if the state folder cannot be written."""
         text = fastjson.dumps({"version": version, **document})
         write_atomically(self.path(f"{name}.json"), text.encode())
 
     def delete(self, name: str) -> None:
+        """Delete the document, if there is one."""
         try:
             os.unlink(self.path(f"{name}.json"))
         except FileNotFoundError:
             pass
 
     def lock(self, name: str, timeout: float = 10) -> Lock:
-        """Hold it around a load and a save that belong together."""
+        """A lock to hold around a load and a save that belong together."""
         return Lock(self.path(f"{name}.lock"), timeout)
 
     def claim(self, key: str) -> bool:
@@ -167,24 +180,28 @@ class Store:
 
 
 def session_store(session_id: str) -> Store:
+    """The store of one session, which is pruned once the session has long been unused."""
     return Store("sessions", safe_name(session_id))
 
 
 def project_store(root: str) -> Store:
+    """The store of one project, which is never pruned."""
     return Store("projects", safe_name(root))
 
 
 def cache_store(root: str) -> Store:
-    """What is worth keeping only while the project is worked on."""
+    """The store for what is worth keeping only while the project is worked on."""
     return Store("cache", safe_name(root))
 
 
 def prune_sessions(current: str) -> None:
-    """Delete the sessions and caches that have long been silent. A project's store stays."""
-    oldest = time.time() - KEEP_SESSIONS_DAYS * 86400
-    folders = filter(os.path.isdir, map(path, ("sessions", "cache")))
-    for entry in [entry for folder in folders for entry in os.scandir(folder)]:
-        if entry.name != safe_name(current) and entry.stat().st_mtime < oldest:
-            import shutil
+    """Delete the sessions, other than `current`, and the caches that have long been unused."""
+    cutoff = time.time() - KEEP_SESSIONS_DAYS * _SECONDS_PER_DAY
+    for folder in (path("sessions"), path("cache")):
+        if not os.path.isdir(folder):
+            continue
+        for entry in list(os.scandir(folder)):
+            if entry.name != safe_name(current) and entry.stat().st_mtime < cutoff:
+                import shutil
 
-            shutil.rmtree(entry.path, ignore_errors=True)
+                shutil.rmtree(entry.path, ignore_errors=True)

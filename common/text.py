@@ -1,4 +1,4 @@
-"""Fitting text to a limit, and keeping it text on a terminal."""
+"""Shortening text, making it safe to show on a terminal, and wording counts and lists."""
 
 from __future__ import annotations
 
@@ -6,48 +6,58 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
+_UTF16_UNIT_BYTES = 2
 _DIRECTION_MARKS = [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]
-_CONTROLS = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0), *_DIRECTION_MARKS])
+_CONTROLS = [*range(0x20), *range(0x7F, 0xA0), *_DIRECTION_MARKS]
 _CONTROLS_BUT_LAYOUT = {code: None for code in _CONTROLS if chr(code) not in "\n\t"}
 
 
 def length(text: str) -> int:
     """The length as the client counts it, in UTF-16 units."""
-    return len(text) if text.isascii() else len(text.encode("utf-16-le", "replace")) // 2
+    if text.isascii():
+        return len(text)
+    return len(text.encode("utf-16-le", "replace")) // _UTF16_UNIT_BYTES
 
 
 def clip(text: str, limit: int) -> str:
     """The text, cut to the limit with an ellipsis if it is longer."""
     if length(text) <= limit:
         return text
-    units = text[:limit].encode("utf-16-le", "replace")[: 2 * max(limit - 1, 0)]
-    return units.decode("utf-16-le", "ignore") + "…"
+    room = max(limit - len("…"), 0)
+    kept = text[:limit].encode("utf-16-le", "replace")[: room * _UTF16_UNIT_BYTES]
+    return kept.decode("utf-16-le", "ignore") + "…"  # "ignore" drops half a surrogate pair
 
 
 def printable(text: str) -> str:
-    """Without control characters, apart from newline and tab."""
+    """The text without control characters, apart from newline and tab."""
     return text.translate(_CONTROLS_BUT_LAYOUT)
 
 
 def one_line(text: str, limit: int = 200) -> str:
-    """Printable, on a single line, and no longer than the limit."""
+    """The text made printable, on a single line, and no longer than the limit."""
     return clip(" ".join(printable(text).split()), limit)
 
 
 def count(number: int, noun: str) -> str:
-    """'1 file', '2 files'."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    """A number with its noun: '1 file', '2 files'."""
+    if number == 1:
+        return f"{number:,} {noun}"
+    return f"{number:,} {noun}s"
 
 
 def first_few(items: Sequence[str], most: int = 3, show: Callable[[str], str] = str) -> str:
-    """'a, b, c and 2 more'."""
-    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(show, items[:most])) + rest
+    """The start of a list, in words: 'a, b, c and 2 more'. `show` formats each item."""
+    shown = ", ".join(map(show, items[:most]))
+    if len(items) > most:
+        return f"{shown} and {len(items) - most:,} more"
+    return shown
 
 
 def did_you_mean(word: str, known: list[str]) -> str:
-    """' Did you mean X?' for a near miss, else nothing."""
+    """' Did you mean X?' if a known word is close to this one or contains it, else nothing."""
     import difflib
 
-    near = difflib.get_close_matches(word, known, n=1) or [k for k in known if word and word in k]
-    return f" Did you mean {near[0]}?" if near else ""
+    matches = difflib.get_close_matches(word, known, n=1)
+    if word and not matches:
+        matches = [candidate for candidate in known if word in candidate]
+    return f" Did you mean {matches[0]}?" if matches else ""

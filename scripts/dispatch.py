@@ -1,4 +1,7 @@
-"""One process per event, started by run-hook. Tiny, since a main script gets no cached bytecode."""
+"""The hook process, which run-hook starts once for each event.
+
+Keep it short: Python compiles a main script at every start.
+"""
 
 from __future__ import annotations
 
@@ -9,13 +12,9 @@ import sys
 gc.set_threshold(50_000)  # importing makes many objects and no garbage
 sys.path[:0] = [os.path.dirname(os.path.dirname(__file__)), os.path.dirname(__file__)]
 
-from common import fastimport
-
-fastimport.install()
-
 import recipe_index
 from common.reply import Reply
-from common.runtime.dispatcher import dispatch, leave
+from common.runtime.dispatcher import dispatch, exit_quickly
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,9 +22,10 @@ if TYPE_CHECKING:
 
 
 def answer_slash(event: Event) -> Reply:
+    """The reply to a /hookbook: command, or an empty one for anybody else's command."""
     if not str(event.raw.get("command_name")).startswith("hookbook:"):
         return Reply()
-    from hookbook import slash
+    from hookbook import slash  # the whole CLI
 
     return slash.answer(event)
 
@@ -33,5 +33,5 @@ def answer_slash(event: Event) -> Reply:
 if __name__ == "__main__":
     try:
         dispatch(recipe_index.RECIPES, recipe_index.SLOTS, sys.argv[1:], answer_slash)
-    except SystemExit as ending:
-        leave(ending)
+    except SystemExit as system_exit:
+        exit_quickly(system_exit)

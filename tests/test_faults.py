@@ -37,7 +37,8 @@ WORK = {"src/app.py": "an_hour = 'of work'\n", "notes/todo.txt": "untracked\n", 
 ODD = 'it\'s a "dir" $(touch ran) `touch ran` é日本 %s'
 
 
-def furnish(stage):
+def enable_everything(stage):
+    """Switch every recipe on, in a project that has uncommitted work."""
     stage.only(*catalog.names())
     stage.configure("tests-must-pass", command="true")
     assert stage.cli("enable", "worktree-placement").returncode == 0
@@ -50,24 +51,28 @@ def furnish(stage):
 
 @pytest.fixture
 def stage(stage):
-    return furnish(stage)
+    return enable_everything(stage)
 
 
-def stored(stage):
+def state_files(stage):
     """What is in the state folder, apart from code."""
     code = {"packages", "worktree-hook"}
     return [path for path in stage.state_dir.rglob("*") if not code & set(path.parts)]
 
 
 def has_null(value):
-    inside = value.values() if isinstance(value, dict) else value if type(value) is list else ()
-    return value is None or any(map(has_null, inside))
+    if isinstance(value, dict):
+        return has_null(list(value.values()))
+    if isinstance(value, list):
+        return any(map(has_null, value))
+    return value is None
 
 
-def sound(answer, may_stop=False):
-    """Valid or empty, in nobody's way, and no recipe crashed."""
+def assert_harmless(answer, may_stop=False):
+    """Check that the answer is valid or empty, blocks nothing, and reports no crash."""
     complaints = [line for line in answer.stderr.splitlines() if "getcwd" not in line]  # sh's own
-    assert answer.code == 0 and len(complaints) <= (answer.event == "PreCompact"), answer
+    allowed_lines = 1 if answer.event == "PreCompact" else 0  # its messages go to stderr
+    assert answer.code == 0 and len(complaints) <= allowed_lines, answer
     assert not has_null(answer.data) and answer.stdout.strip() != "{}", answer
     assert answer.data or not answer.stdout or answer.event == "PreCompact", answer
     assert not answer.decision or (may_stop and answer.event in GUARDED), answer
@@ -75,9 +80,11 @@ def sound(answer, may_stop=False):
     return answer
 
 
-def go_through(stage, may_stop=False, **fields):
-    """Returns what the person was told."""
-    told = [sound(stage.replay(name, **fields), may_stop).message for name in SESSION]
+def replay_session(stage, may_stop=False, **fields):
+    """Send every event, check that the guard still works, and return what the person was told."""
+    told = [
+        assert_harmless(stage.replay(name, **fields), may_stop=may_stop).message for name in SESSION
+    ]
     assert_guarded(stage)
     return list(filter(None, told))
 
@@ -89,9 +96,9 @@ def assert_guarded(stage):
 
 
 def test_with_nothing_wrong_nothing_is_said(stage):
-    assert go_through(stage) == []
+    assert replay_session(stage) == []
     assert stage.git("status", "--porcelain").split() == ["M", "src/app.py", "??", "notes/"]
-    files = stored(stage)
+    files = state_files(stage)
     assert [p.name for p in files if p.stat().st_mode & 0o077] == ["python.v1"]  # the test's own
 
 
@@ -106,23 +113,23 @@ def test_a_recipe_run_alone_refuses_what_is_no_event(stage):
 @pytest.mark.once
 @pytest.mark.parametrize("seed", range(2))
 def test_fields_of_the_wrong_type(stage, seed):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
 
-    def spoil(value, depth):
+    def corrupt(value, depth):
         if isinstance(value, list) and depth:
-            return [spoil(item, depth) for item in value]
+            return [corrupt(item, depth) for item in value]
         if isinstance(value, dict) and depth:
-            return {k: v if k == "tool_name" else spoil(v, depth - 1) for k, v in value.items()}
-        return chance.choice([None, 10**400, ["x", {}], {"x": []}, "\0\ud800"])
+            return {k: v if k == "tool_name" else corrupt(v, depth - 1) for k, v in value.items()}
+        return rng.choice([None, 10**400, ["x", {}], {"x": []}, "\0\ud800"])
 
     for number, name in enumerate(SESSION * 2):  # all fields; then only those inside others
         payload = captured(name)
         event = payload.pop("hook_event_name")
-        nested = {k: spoil(v, 2) for k, v in payload.items() if isinstance(v, (dict, list))}
+        nested = {k: corrupt(v, 2) for k, v in payload.items() if isinstance(v, (dict, list))}
         if number < len(SESSION):
-            sound(stage.send(event, **spoil(payload, 1)), may_stop=True)
+            assert_harmless(stage.send(event, **corrupt(payload, 1)), may_stop=True)
         elif nested:
-            sound(stage.replay(name, **nested), may_stop=True)
+            assert_harmless(stage.replay(name, **nested), may_stop=True)
     assert_guarded(stage)
 
 
@@ -130,11 +137,11 @@ def test_fields_of_the_wrong_type(stage, seed):
 def test_missing_fields(stage):
     for event in dict.fromkeys(name.partition(".")[0] for name in SESSION):
         bare = json.dumps({"hook_event_name": event}).encode()
-        sound(stage.send_bytes(event, bare), may_stop=True)
+        assert_harmless(stage.send_bytes(event, bare), may_stop=True)
 
 
 @pytest.mark.once
-def test_a_command_that_is_no_text_is_not_waved_through(stage):
+def test_a_command_that_is_no_text_is_stopped(stage):
     for command in (None, 7, ["rm", "-rf", "src"]):
         answer = stage.send("PreToolUse", tool_name="Bash", tool_input={"command": command})
         assert answer.decision == "ask"
@@ -156,20 +163,20 @@ def test_fifty_megabytes(stage):
         "PostCompact.auto": {"compact_summary": huge},
         "Stop": {"last_assistant_message": huge},
     }.items():
-        assert len(sound(stage.replay(name, **fields)).stdout) < 20_000
-    assert sum(file.stat().st_size for file in stored(stage)) < 5_000_000
+        assert len(assert_harmless(stage.replay(name, **fields)).stdout) < 20_000
+    assert sum(file.stat().st_size for file in state_files(stage)) < 5_000_000
 
 
 def test_odd_paths_and_text_in_a_locale_that_is_not_utf8(tmp_path):
     plugin = tmp_path / ODD / "plugin"
     for part in ("common", "recipes", "scripts"):
         shutil.copytree(ROOT / part, plugin / part)
-    stage = furnish(Sandbox(tmp_path / ODD, str(plugin / "scripts" / "run-hook")))
+    stage = enable_everything(Sandbox(tmp_path / ODD, str(plugin / "scripts" / "run-hook")))
     stage.env.update(LANG="en_US.ISO-8859-1", LC_ALL="POSIX", PYTHONIOENCODING="ascii")
     stage.session_id = f"../../../{ODD}"
     stage.git("checkout", "-qb", "$(touch${IFS}ran)'\"é")
     stage.write(f"-{ODD}\x1b[31m\n", "odd")
-    assert go_through(stage, prompt=ODD, agent_id=f"../{ODD}", prompt_id=f"../{ODD}") == []
+    assert replay_session(stage, prompt=ODD, agent_id=f"../{ODD}", prompt_id=f"../{ODD}") == []
     assert "é日本" in stage.propose("git clean -fd").reason
     assert stage.run("bash", "-c", '. "$0"; echo "$A"', str(stage.env_file)).text == "1\n"
     assert not list(tmp_path.rglob("ran"))
@@ -179,8 +186,8 @@ def test_odd_paths_and_text_in_a_locale_that_is_not_utf8(tmp_path):
 @pytest.mark.once
 def test_a_deleted_working_directory(stage):
     gone = stage.root / "gone"
-    wrap(stage, f"mkdir {gone} && cd {gone} && rmdir {gone}")
-    go_through(stage, cwd=str(gone))
+    before_each_hook(stage, f"mkdir {gone} && cd {gone} && rmdir {gone}")
+    replay_session(stage, cwd=str(gone))
 
 
 @pytest.mark.once
@@ -190,7 +197,7 @@ def test_no_git(stage):
     for program in ("cat", "mkdir", "mv", "rm", "sh", "true"):
         (programs / program).symlink_to(shutil.which(program))
     stage.env["PATH"] = str(programs)
-    assert len(go_through(stage, may_stop=True)) <= 2
+    assert len(replay_session(stage, may_stop=True)) <= 2
 
 
 @pytest.mark.once
@@ -199,47 +206,47 @@ def test_no_home(stage):
     shutil.copy(stage.config_dir / "hookbook.json", stage.root / ".claude")
     for name in ("HOME", "USERPROFILE", "CLAUDE_CONFIG_DIR"):
         del stage.env[name]
-    go_through(stage)
+    replay_session(stage)
 
 
-def wrap(stage, first, *through):
-    """From here on, each hook starts after the shell line `first`."""
+def before_each_hook(stage, first, *wrapper):
+    """From here on, each hook starts after the shell line `first`, inside the `wrapper` command."""
     line = f'{first} && exec sh {shlex.quote(stage.launcher)} "$0"'
     stage.launcher = str(stage.folder / "wrapper")
     with open(stage.launcher, "w") as file:
-        file.write(f'exec {shlex.join([*through, "sh", "-c", line])} "$1"\n')
+        file.write(f'exec {shlex.join([*wrapper, "sh", "-c", line])} "$1"\n')
 
 
 @pytest.mark.once
-@pytest.mark.parametrize("trouble", ["read-only", "full"])
-def test_a_state_folder_that_takes_nothing(stage, trouble):
+@pytest.mark.parametrize("fault", ["read-only", "full"])
+def test_a_state_folder_that_takes_nothing(stage, fault):
     if not shutil.which("unshare") or subprocess.run(["unshare", "-rm", "true"]).returncode:
         unavailable("needs a mount namespace")
-    state, packages = stage.state_dir, stage.folder / "packages"
+    state = stage.state_dir
+    packages = stage.folder / "packages"
     (state / "packages").rename(packages)
     mount = f"mount -t tmpfs -o size=4k none {state} && ln -s {packages} {state}"
-    spoil = f"echo >{state}/filler" if trouble == "full" else f"mount -o remount,ro {state}"
-    wrap(stage, f"{mount} && {spoil}", "unshare", "-rm")
-    told = go_through(stage)
+    corrupt = f"echo >{state}/filler" if fault == "full" else f"mount -o remount,ro {state}"
+    before_each_hook(stage, f"{mount} && {corrupt}", "unshare", "-rm")
+    told = replay_session(stage)
     assert "changes are not being recorded" in told[0]
-    assert (
-        len(told) <= 4 or trouble == "full"
-    )  # where each hook gets a new disk, and so a new start
+    if fault == "read-only":  # in the other case each hook gets a new disk, and so a new start
+        assert len(told) <= 4
 
 
 @pytest.mark.once
 def test_damaged_state(stage):
     stage.start()
     stage.agent_writes("new.py", "new = 1\n")
-    go_through(stage)
+    replay_session(stage)
     for damage in ("types", "cut", "noise"):  # each session leaves whole files for the next damage
-        for file in filter(os.path.isfile, stored(stage)):
+        for file in filter(os.path.isfile, state_files(stage)):
             file.write_bytes(damaged(file.read_bytes(), damage))
         for command in ("checkpoints", "log", "notes", "stats", "undo --dry-run", "worktrees"):
             assert "Traceback" not in stage.cli(*command.split()).stderr, (damage, command)
-        sound(stage.agent_writes("new.py", f"new = '{damage}'\n"))
-        sound(stage.stop())
-        go_through(stage)
+        assert_harmless(stage.agent_writes("new.py", f"new = '{damage}'\n"))
+        assert_harmless(stage.stop())
+        replay_session(stage)
 
 
 def damaged(data, how):
@@ -255,18 +262,18 @@ def damaged(data, how):
 @pytest.mark.once
 def test_hooks_killed_at_any_moment_leave_the_checkpoints_whole(stage):
     stage.start()
-    chance = random.Random(1)
+    rng = random.Random(1)
     for number in range(24):
         stage.write(f"made/{number}.txt", f"{number}\n" * 20_000)
-        name = chance.choice(["UserPromptSubmit", "PostToolBatch.parallel", "PreCompact.auto"])
+        name = rng.choice(["UserPromptSubmit", "PostToolBatch.parallel", "PreCompact.auto"])
         payload = {**captured(name), **stage.payload(name.partition(".")[0])}
         argv = ["sh", stage.launcher, payload["hook_event_name"]]
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         with subprocess.Popen(argv, env=stage.env, cwd=stage.root, **pipes) as hook:
             hook.stdin.write(json.dumps(payload).encode())
             hook.stdin.close()
-            time.sleep(chance.uniform(0.02, 0.15))
-            hook.send_signal(chance.choice([signal.SIGTERM, signal.SIGKILL]))
+            time.sleep(rng.uniform(0.02, 0.15))
+            hook.send_signal(rng.choice([signal.SIGTERM, signal.SIGKILL]))
             assert hook.wait() != 2 and b"Traceback" not in hook.stderr.read()
     assert_undo_works(stage)
 
@@ -276,7 +283,7 @@ def test_twenty_hooks_at_once(stage):
     stage.start()
     with ThreadPoolExecutor(20) as pool:
         for answer in pool.map(stage.replay, SESSION + ["PostToolBatch.parallel"] * 19):
-            sound(answer)
+            assert_harmless(answer)
     lines = (stage.state_dir / "log" / "log.jsonl").read_bytes().splitlines()
     assert len(list(map(json.loads, lines))) >= len(SESSION)
     assert_undo_works(stage)
@@ -289,7 +296,7 @@ def assert_undo_works(stage):
         for path in WORK:
             os.unlink(stage.root / path)
 
-    sound(stage.call("Bash", {"command": "make tidy"}, delete))
+    assert_harmless(stage.call("Bash", {"command": "make tidy"}, delete))
     done = stage.cli("undo", "--yes")
     assert done.returncode == 0, done.stdout + done.stderr
     assert_guarded(stage)

@@ -1,1 +1,1 @@
-"""What runs recipes: the dispatcher, the runner, the client's wire forms, pauses and the log."""
+"""What runs recipes: the dispatcher, the runner, the client's output format, pauses and the log."""

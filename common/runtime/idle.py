@@ -1,8 +1,19 @@
-"""Telling the launcher which events no enabled recipe wants, so that it starts no Python for them.
+"""Telling the launcher which slots are idle, so that it starts no Python for them.
 
-The note's lines: the launcher's own stamp (where it ran, for which project), the idle slots, and
-each file that the answer depends on, marked `+` if it exists and `-` if not. The launcher believes
-the note only while it is newer than all of those files.
+A *slot* is one of Hookbook's entries in the client's hook settings. It is named after its event,
+such as `Stop`. `PreToolUse:other` is a second entry, for the tools that no default recipe wants.
+A slot is *idle* while none of the recipes that it serves is enabled.
+
+The launcher is a shell script and cannot read config, so the dispatcher leaves it a *note*:
+
+    /plugin/scripts /code/shop /code/shop    the stamp: the launcher's folder, $PWD, the project
+     Setup SessionEnd                        the idle slots, with a space on both sides of each
+    +/home/me/.claude/hookbook.json          a file that the answer depends on, and that exists
+    -/code/shop/.claude/hookbook.json        one that does not exist
+    end
+
+The launcher believes a note only if it has the same stamp, and none of those files has appeared,
+vanished or changed since. A *wake file* makes it start Python for an idle slot all the same.
 """
 
 from __future__ import annotations
@@ -18,25 +29,29 @@ if TYPE_CHECKING:
 
     from common.config import Config
 
-_AWAKE = "awake.v1"
-_LONGEST_AWAKE = 86400
+_NOTES_FOLDER = "idle.v1"
+_WAKE_FOLDER = "awake.v1"
+_MAX_WAKE_SECONDS = 24 * 60 * 60
 _FILE_CLOCK_LAG = 0.02  # a file's time may be a clock tick behind
+_LAUNCHER_ARGUMENTS = 3
 
 
 def publish(from_launcher: Sequence[str], slots: list[str], config: Config, read_at: float) -> None:
-    """`from_launcher` is the note's name, the stamp, and "fresh" if the launcher believed it."""
-    name, stamp, verdict = from_launcher
-    sources = [layer.path for layer in config.layers]
-    sources.append(os.path.join(config.project.root, ".claude", "hookbook.local.json"))
-    sources.append(os.path.join(installation.ROOT, "scripts", "recipe_index.py"))
-    lines = [stamp, f" {' '.join(slots)} "]
-    lines += [("+" if os.path.exists(file) else "-") + file for file in dict.fromkeys(sources)]
+    """Write the note that says that `slots` are idle, going by config as it was at `read_at`.
+
+    `from_launcher` is the note's file name, the stamp, and "fresh" if the launcher believed the
+    existing note. A launcher that reads no notes, as outside a session, passes nothing.
+    """
+    if len(from_launcher) != _LAUNCHER_ARGUMENTS:
+        return
+    name, stamp, freshness = from_launcher
+    lines = [stamp, f" {' '.join(slots)} ", *_dependency_lines(config), "end"]
     if any("\n" in line for line in lines):
         return
-    note = os.fsencode("\n".join([*lines, "end", ""]))
+    note = os.fsencode("\n".join(lines) + "\n")
     try:
-        target = state.path("idle.v1", os.path.basename(name))
-        if verdict == "fresh":
+        target = state.path(_NOTES_FOLDER, os.path.basename(name))
+        if freshness == "fresh":
             with open(target, "rb") as file:
                 if file.read() == note:
                     return
@@ -47,21 +62,33 @@ def publish(from_launcher: Sequence[str], slots: list[str], config: Config, read
         pass
 
 
+def _dependency_lines(config: Config) -> list[str]:
+    files = [layer.path for layer in config.layers]
+    # A worktree that borrows the main checkout's local file may get one of its own.
+    files.append(os.path.join(config.project.root, ".claude", "hookbook.local.json"))
+    files.append(os.path.join(installation.ROOT, "scripts", "recipe_index.py"))
+    return [("+" if os.path.exists(file) else "-") + file for file in dict.fromkeys(files)]
+
+
 def wake(slots: Sequence[str], key: str, awake: bool = True) -> None:
     """Have the launcher start Python for these slots even if they are idle, or no longer.
 
-    It is for handlers that are `on_demand`. Raises OSError if the state folder cannot be written.
+    It is for handlers that are `on_demand`. `key` tells this request from others, such as another
+    session's. Raises OSError if the state folder cannot be written.
     """
     for slot in slots:
-        call = state.path(_AWAKE, f"{slot}.{state.digest(os.fsencode(key))}")
+        wake_file = state.path(_WAKE_FOLDER, f"{slot}.{state.digest(os.fsencode(key))}")
         if awake:
-            state.append(call, b"\n")
-        elif os.path.exists(call):
-            os.unlink(call)
+            state.append(wake_file, b"\n")
+        elif os.path.exists(wake_file):
+            os.unlink(wake_file)
 
 
-def forget_old_calls() -> None:
-    """Those of sessions that were killed."""
-    for call in os.scandir(state.path(_AWAKE)) if os.path.isdir(state.path(_AWAKE)) else ():
-        if call.stat().st_mtime < time.time() - _LONGEST_AWAKE:
-            os.unlink(call.path)
+def prune_wake_files() -> None:
+    """Delete the wake files that are over a day old, which killed sessions have left behind."""
+    folder = state.path(_WAKE_FOLDER)
+    if not os.path.isdir(folder):
+        return
+    for entry in os.scandir(folder):
+        if entry.stat().st_mtime < time.time() - _MAX_WAKE_SECONDS:
+            os.unlink(entry.path)

@@ -1,4 +1,4 @@
-"""The log: one JSON object a line, in the state folder, rotated."""
+"""Writing the log: one JSON object a line, in the state folder, rotated by size."""
 
 from __future__ import annotations
 
@@ -19,34 +19,43 @@ VERSION = 1
 ROTATE_BYTES = 5_000_000
 KEEP_FILES = 5
 CURRENT = "log.jsonl"
-DETAILS = "journal details"  # in `context.shared`: what the event's line is to say about the event
-REASON_LIMIT = 500
-ERROR_LIMIT = 4000
+#: The key in `context.shared` under which a recipe leaves details for the event's line.
+DETAILS = "journal details"
+MAX_NAME_LENGTH = 200
+_MAX_PATH_LENGTH = 4096
+_MAX_RULE_LENGTH = 100
+_MAX_REASON_LENGTH = 500
+_MAX_ERROR_LENGTH = 4000
+_MAX_TRACEBACK_TO_MASK = 100_000
 
 
 def outcome(name: str, seconds: float, reply: Reply, traceback: str = "") -> dict[str, Any]:
-    """What one recipe did about one event."""
+    """What one recipe did about one event, with credentials masked, as it goes into the log."""
     entry: dict[str, Any] = {"recipe": name, "ms": round(seconds * 1000, 1)}
     if not reply and not traceback:
         return entry
-    from common.credentials import excerpt
+    from common.credentials import excerpt  # most recipes say nothing, on most calls
 
     parts = reply.parts
-    said = {
+    logged_apart = (reply.decision, "rule", "message", "form")
+    fields = {
         "decision": reply.decision or parts.get("form", {}).get("action"),
-        "rule": excerpt(str(parts.get("rule", "")), 100),
-        "reason": excerpt(reply.reason, REASON_LIMIT),
-        "message": excerpt(parts.get("message", ""), REASON_LIMIT),
-        "gave": [part for part in parts if part not in (reply.decision, "rule", "message", "form")],
-        "error": _both_ends(excerpt(traceback, 100_000)),
+        "rule": excerpt(str(parts.get("rule", "")), _MAX_RULE_LENGTH),
+        "reason": excerpt(reply.reason, _MAX_REASON_LENGTH),
+        "message": excerpt(parts.get("message", ""), _MAX_REASON_LENGTH),
+        "gave": [part for part in parts if part not in logged_apart],
+        "error": _shorten_middle(excerpt(traceback, _MAX_TRACEBACK_TO_MASK)),
     }
-    return {**entry, **{key: value for key, value in said.items() if value}}
+    entry.update({key: value for key, value in fields.items() if value})
+    return entry
 
 
-def _both_ends(traceback: str) -> str:
-    """The cause comes last, but a long message may follow it."""
-    half = ERROR_LIMIT // 2 - 1
-    return traceback if len(traceback) <= ERROR_LIMIT else f"{traceback[:half]}…{traceback[-half:]}"
+def _shorten_middle(traceback: str) -> str:
+    """Keep both ends of a long traceback: the cause comes last, but may have a long message."""
+    if len(traceback) <= _MAX_ERROR_LENGTH:
+        return traceback
+    half = _MAX_ERROR_LENGTH // 2 - 1
+    return f"{traceback[:half]}…{traceback[-half:]}"
 
 
 def write(event: Event, root: str, fields: dict[str, Any]) -> None:
@@ -54,21 +63,24 @@ def write(event: Event, root: str, fields: dict[str, Any]) -> None:
     line = {
         "version": VERSION,
         "time": round(time.time(), 3),
-        "session": event.session_id[:200],
-        "project": root[:4096],
-        "event": event.hook_event_name[:200],
+        "session": event.session_id[:MAX_NAME_LENGTH],
+        "project": root[:_MAX_PATH_LENGTH],
+        "event": event.hook_event_name[:MAX_NAME_LENGTH],
         **fields,
     }
     current = state.path("log", CURRENT)
-    if _append(current, fastjson.dumps(line).encode() + b"\n") > ROTATE_BYTES:
+    size = _append(current, fastjson.dumps(line).encode() + b"\n")
+    if size > ROTATE_BYTES:
         _rotate(current)
 
 
 def files() -> list[str]:
     """The log's files, oldest first."""
     folder = state.path("log")
-    names = os.listdir(folder) if os.path.isdir(folder) else []
-    return [os.path.join(folder, name) for name in sorted(names) if name.endswith(".jsonl")]
+    if not os.path.isdir(folder):
+        return []
+    names = sorted(name for name in os.listdir(folder) if name.endswith(".jsonl"))
+    return [os.path.join(folder, name) for name in names]
 
 
 def _append(current: str, line: bytes) -> int:
@@ -80,8 +92,10 @@ def _append(current: str, line: bytes) -> int:
 
 def _rotate(current: str) -> None:
     with state.Lock(state.path("log", "rotate.lock")):
-        if os.path.exists(current) and os.path.getsize(current) > ROTATE_BYTES:
-            # A writer that still has the file open goes on writing to it under its new name.
-            os.rename(current, state.path("log", f"log-{time.time_ns():020}.jsonl"))
-            for old in [file for file in files() if file != current][:-KEEP_FILES]:
-                os.unlink(old)
+        if not os.path.exists(current) or os.path.getsize(current) <= ROTATE_BYTES:
+            return  # another process was first
+        # A writer that still has the file open goes on writing to it under its new name.
+        os.rename(current, state.path("log", f"log-{time.time_ns():020}.jsonl"))
+        rotated = [file for file in files() if file != current]
+        for file in rotated[:-KEEP_FILES]:
+            os.unlink(file)

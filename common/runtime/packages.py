@@ -7,9 +7,12 @@ import sys
 
 from common import state
 
+_SCRIPT_HEADER = r"^# /// script$(.*?)^# ///$"
+_DEPENDENCIES = r'dependencies\s*=\s*\[((?:"[^"]*"|[^\]"])*)\]'
+
 
 def folder(cache_tag: str = sys.implementation.cache_tag) -> str:
-    """Holds one folder for each installed requirement."""
+    """Where an interpreter's packages are, with one subfolder for each installed requirement."""
     return state.path("packages", cache_tag)
 
 
@@ -27,6 +30,10 @@ def required(recipe_file: str) -> list[str]:
     import re
 
     with open(recipe_file, encoding="utf-8") as file:
-        header = re.search(r"^# /// script$(.*?)^# ///$", file.read(), re.MULTILINE | re.DOTALL)
-    listed = header and re.search(r'dependencies\s*=\s*\[((?:"[^"]*"|[^\]"])*)\]', header[1])
-    return re.findall(r'"([^"]+)"', listed[1]) if listed else []
+        header = re.search(_SCRIPT_HEADER, file.read(), re.MULTILINE | re.DOTALL)
+    if not header:
+        return []
+    dependencies = re.search(_DEPENDENCIES, header[1])
+    if not dependencies:
+        return []
+    return re.findall(r'"([^"]+)"', dependencies[1])

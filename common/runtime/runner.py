@@ -6,29 +6,25 @@ import os
 import sys
 import time
 
-from common import events, reply, state
+from common import cpython, events, installation, reply, state
 from common.config import Config
 from common.context import Context, launch_dir
-from common.recipe import wants_tool
 from common.reply import Reply
 from common.runtime import asking, log, packages, wire
 from common.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import signal
     from collections.abc import Callable
     from typing import Any, NoReturn
 
+    from common.declaration import Declaration
     from common.events import Event
-    from common.recipe import Recipe
-else:
-    import _signal as signal  # `signal` would import `enum`
 
-GUARD_SECONDS = 20  # if the client's timeout came first, the call would run unjudged
+GUARD_SECONDS = 20  # if the client's timeout came first, the call would run unchecked
 GUARDED_EVENTS = ("PreToolUse", "PreSkillShellCommand")
 # Where the client shows a systemMessage, so that saying a thing once is enough.
-_SHOWS_MESSAGES = (
+_EVENTS_THAT_SHOW_MESSAGES = (
     "SessionStart",
     "UserPromptSubmit",
     "PreToolUse",
@@ -37,14 +33,19 @@ _SHOWS_MESSAGES = (
     "PostToolBatch",
     "Stop",
 )
+# Where to say what cannot be remembered as said: once a turn, rather than at every call.
+_INFREQUENT_EVENTS = ("SessionStart", "Stop")
+_MAX_CAUSE_LENGTH = 300
+_EVENT_NAME_SEARCH_BYTES = 4096
+_KILLED_BY_SIGNAL = 128  # plus the signal's number, as a shell reports it
 
 
-class _Overdue(BaseException):
-    """Not an Exception, so that no handler in a recipe takes it for its own."""
+class _GuardTimeout(BaseException):
+    """A guard ran out of time. Not an Exception, so that no `except` in a recipe catches it."""
 
 
 class _Terminated(SystemExit):
-    """SIGTERM. It unwinds the stack, so that drafts are removed and children ended."""
+    """SIGTERM arrived. This unwinds the stack, so that temporary files and children are removed."""
 
 
 class Run:
@@ -59,146 +60,162 @@ class Run:
         packages.activate()
 
     def add(
-        self, name: str, load: Callable[[str], Recipe], guard: bool, active: bool = True
+        self, name: str, load: Callable[[str], Declaration], guard: bool, active: bool = True
     ) -> None:
-        """Run one recipe. Whatever goes wrong in it, even in loading it, stays in it."""
-        started, trace, answer = time.perf_counter(), "", Reply()
+        """Run one recipe and add its reply. An error in it, even in loading it, becomes a reply."""
+        started = time.perf_counter()
         guarding = guard and self.event.hook_event_name in GUARDED_EVENTS
+        answer = Reply()
+        trace = ""
         try:
-            _set_alarm(GUARD_SECONDS if guarding else 0)
+            _set_time_limit(GUARD_SECONDS if guarding else 0)
             recipe = load(name)
             context = Context(recipe, self.event, self.config, self.reply, self._shared, active)
-            for event_name, tools, handler in recipe.handlers:
-                if event_name == self.event.hook_event_name and wants_tool(tools, self.event):
-                    given = Reply() + handler(self.event, context)
-                    if guarding:
-                        given = asking.deny_if_nobody_answers(given, event_name, self.config)
-                    wire.check(self.event, given)
-                    answer += given
+            for handler in recipe.handlers_for(self.event):
+                answer += self._checked(handler(self.event, context), guarding=guarding)
         except _Terminated:
             raise
-        except (Exception, SystemExit, _Overdue) as error:
-            _set_alarm(0)
+        except (Exception, SystemExit, _GuardTimeout) as error:
+            _set_time_limit(0)
             import traceback
 
             trace = traceback.format_exc()
-            answer += self._failure(name, error, guarding)
-        _set_alarm(0)
+            answer += self._reply_to_failure(_describe_failure(name, error), guarding=guarding)
+        _set_time_limit(0)
         self._outcomes.append(log.outcome(name, time.perf_counter() - started, answer, trace))
         self.reply += answer
-        if "updated_input" in answer.parts:
-            changed = {**self.event.raw, "tool_input": answer.parts["updated_input"]}
-            self.event = events.from_payload(changed)
-        if "updated_output" in answer.parts:
-            self.event.raw["tool_response"] = answer.parts["updated_output"]
+        self._apply_updates(answer)
 
     def tell(self, line: str) -> None:
-        """A line from Hookbook itself to the person."""
+        """Add a line from Hookbook itself to the person."""
         self.reply += reply.message(f"hookbook: {line}")
 
     def finish(self) -> NoReturn:
-        if self.event.hook_event_name in _SHOWS_MESSAGES:
+        """Report config problems, log the event, print the reply and raise SystemExit."""
+        event_name = self.event.hook_event_name
+        if event_name in _EVENTS_THAT_SHOW_MESSAGES:
             for problem in self.config.problems:
-                if self._first_time(problem) or self.event.hook_event_name == "SessionStart":
+                if self._is_first_mention(problem) or event_name == "SessionStart":
                     self.tell(problem)
         if self._outcomes:
-            self._record()
-        emit(wire.render(self.event.hook_event_name, self.reply))
+            self._write_log()
+        _emit(wire.render(event_name, self.reply))
 
-    def _record(self) -> None:
-        event, details = self.event, self._shared.get(log.DETAILS)
-        fields: dict[str, Any] = {}
-        if isinstance(event, events.ToolEvent):
-            fields["tool"] = event.tool_name[:200]
-        if details is not None:
-            fields["details"] = details
-        try:
-            log.write(event, self.config.project.root, {**fields, "recipes": self._outcomes})
-        except OSError as error:  # the reply matters more than its record
-            if details is not None and event.hook_event_name in ("SessionStart", "Stop"):
-                self.tell(f"the log cannot be written, so events go unrecorded ({error}).")
-
-    def _failure(self, name: str, error: BaseException, guarding: bool) -> Reply:
-        from common import git, installation
-
-        event_name = self.event.hook_event_name
-        if isinstance(error, ModuleNotFoundError) and _has_packages(name):
-            fix = installation.command("setup", in_session=True)
-            text = f"{name} lacks the Python package '{error.name}'. Install it with: {fix}"
-        elif isinstance(error, _Overdue):
-            text = f"{name} took more than {GUARD_SECONDS} s."
-        elif isinstance(error, git.GitError):
-            text = f"{name} got no answer from git ({one_line(str(error), 300)})."
-        elif isinstance(error, OSError) and state.is_unwritable(error):
-            cause = error.strerror or str(error)
-            doctor = installation.command("doctor", in_session=True)
-            text = f"{name} cannot write its files ({cause}). Check: {doctor}"
-        else:
-            cause = one_line(f"{type(error).__name__}: {error}", 300)
-            text = f"{name} failed ({cause}). Details: {installation.command('log --errors', True)}"
+    def _checked(self, returned: Reply | None, *, guarding: bool) -> Reply:
+        """What a handler returned, as a reply that the event can take. Else raises ReplyError."""
+        answer = Reply() + returned
         if guarding:
-            return unjudged(event_name, text, self.config)
-        if event_name in events.WORKTREE_EVENTS:
-            return reply.block(f"hookbook: {text}")
-        if event_name in _SHOWS_MESSAGES and not self._first_time(text):
-            return Reply()
-        return reply.message(f"hookbook: {text}")
+            answer = asking.deny_if_nobody_answers(answer, self.event.hook_event_name, self.config)
+        wire.check(self.event, answer)
+        return answer
 
-    def _first_time(self, text: str) -> bool:
-        """If that cannot be remembered, it is told once a turn rather than at every call."""
+    def _apply_updates(self, answer: Reply) -> None:
+        """Let later recipes see the tool's input and output as this reply has changed them."""
+        if "updated_input" in answer.parts:
+            payload = {**self.event.raw, "tool_input": answer.parts["updated_input"]}
+            self.event = events.from_payload(payload)
+        if "updated_output" in answer.parts:
+            self.event.raw["tool_response"] = answer.parts["updated_output"]
+
+    def _reply_to_failure(self, description: str, *, guarding: bool) -> Reply:
+        event_name = self.event.hook_event_name
+        if guarding:
+            return unjudged(event_name, description, self.config)
+        if event_name in events.WORKTREE_EVENTS:
+            return reply.block(f"hookbook: {description}")
+        if event_name in _EVENTS_THAT_SHOW_MESSAGES and not self._is_first_mention(description):
+            return Reply()
+        return reply.message(f"hookbook: {description}")
+
+    def _is_first_mention(self, text: str) -> bool:
+        """Whether the person has yet to be told this in the session. Records that they now are."""
         try:
             return state.session_store(self.event.session_id).claim(f"told {text}")
         except OSError:
-            return self.event.hook_event_name in ("SessionStart", "Stop")
+            return self.event.hook_event_name in _INFREQUENT_EVENTS
+
+    def _write_log(self) -> None:
+        fields: dict[str, Any] = {}
+        if isinstance(self.event, events.ToolEvent):
+            fields["tool"] = self.event.tool_name[: log.MAX_NAME_LENGTH]
+        details = self._shared.get(log.DETAILS)
+        if details is not None:
+            fields["details"] = details
+        fields["recipes"] = self._outcomes
+        try:
+            log.write(self.event, self.config.project.root, fields)
+        except OSError as error:  # the reply matters more than its record
+            if details is not None and self.event.hook_event_name in _INFREQUENT_EVENTS:
+                self.tell(f"the log cannot be written, so events go unrecorded ({error}).")
 
 
 can_ask = asking.can_ask
 
 
 def unjudged(event_name: str, cause: str, config: Config) -> Reply:
-    """A guard's answer to a call that it could not judge."""
+    """The final reply to a call that a guard could not judge: ask, or deny if nobody answers."""
     return asking.deny_if_nobody_answers(reply.unchecked(cause), event_name, config)
 
 
-def read_event(expected: str, guarded: Callable[[], bool]) -> Event:
-    """The event on stdin. Bad input ends the process with one line on stderr, and never exit 2.
+def run_alone(recipe: Declaration) -> NoReturn:
+    """Answer the event on stdin with one recipe, without the dispatcher."""
+    run = Run(read_event("", lambda: recipe.guard))
+    if run.event.hook_event_name in recipe.events:
+        run.add(recipe.name, lambda _: recipe, guard=recipe.guard)
+    run.finish()
 
-    If it was a call that `guarded()` says a guard would have judged, the person is asked.
+
+def read_event(expected: str, guard_is_on: Callable[[], bool]) -> Event:
+    """Set the process up as a hook, and read the event on stdin.
+
+    Bad input ends the process with one line on stderr, and never with exit 2. If it was a call that
+    a guard would have judged, the call is stopped. `expected` is the event's name, if known.
     """
-    signal.signal(signal.SIGTERM, _terminate)
-    os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112 (Windows spells it so)
-    sys.stdout = sys.stderr  # a stray print would void the reply
+    _set_up_process()
     data = sys.stdin.buffer.read(events.MAX_INPUT_BYTES + 1) if sys.stdin else b""
     try:
         return events.parse(data)
     except events.BadInput as error:
-        cause = one_line(str(error), 300)
-    output = wire.Output(code=1)
-    for name in GUARDED_EVENTS:
-        if (name == expected if expected else f'"{name}"'.encode() in data[:4096]) and guarded():
-            output = wire.render(name, unjudged(name, f"{cause}.", Config(launch_dir() or os.sep)))
+        cause = one_line(str(error), _MAX_CAUSE_LENGTH)
+    event_name = expected or _guarded_event_named_in(data)
+    if event_name in GUARDED_EVENTS and guard_is_on():
+        config = Config(launch_dir() or os.sep)
+        output = wire.render(event_name, unjudged(event_name, f"{cause}.", config))
+    else:
+        output = wire.Output(code=1)
     output.stderr = f"hookbook: {cause}"
-    emit(output)
+    _emit(output)
 
 
-def run_alone(recipe: Recipe) -> NoReturn:
-    run = Run(read_event("", lambda: recipe.guard))
-    if run.event.hook_event_name in recipe.events:
-        run.add(recipe.name, lambda _: recipe, recipe.guard)
-    run.finish()
+def _set_up_process() -> None:
+    cpython.set_signal_handler("SIGTERM", _on_sigterm)
+    # Windows would look for programs in the current folder first. It spells the name this way.
+    os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112
+    sys.stdout = sys.stderr  # a stray print would void the reply
 
 
-def emit(output: wire.Output) -> NoReturn:
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # nothing is left to unwind
+def _guarded_event_named_in(data: bytes) -> str:
+    """The guarded event that unreadable input seems to be, or "". If both, the one that denies."""
+    start = data[:_EVENT_NAME_SEARCH_BYTES]
+    for name in reversed(GUARDED_EVENTS):
+        if f'"{name}"'.encode() in start:
+            return name
+    return ""
+
+
+def _emit(output: wire.Output) -> NoReturn:
+    cpython.set_signal_handler("SIGTERM", None)  # nothing is left to unwind
     for stream, text in ((sys.__stdout__, output.stdout), (sys.stderr, output.stderr)):
         if text and stream:
-            errors = "surrogateescape" if os.path.isabs(text) else "replace"  # a worktree's path
+            # A worktree's path has to keep its bytes, even if they are not UTF-8.
+            errors = "surrogateescape" if os.path.isabs(text) else "replace"
             stream.buffer.write(text.encode("utf-8", errors) + b"\n")
             stream.flush()
     raise SystemExit(output.code)
 
 
 def _working_dir(event: Event) -> str:
+    """The first usable of the event's folder, the session's, and the process's own."""
     for folder in (event.cwd, launch_dir()):
         try:
             if os.path.isabs(folder) and b"\0" not in os.fsencode(folder):
@@ -211,24 +228,43 @@ def _working_dir(event: Event) -> str:
         return os.sep
 
 
-def _has_packages(name: str) -> bool:
-    from common import installation
+def _describe_failure(name: str, error: BaseException) -> str:
+    """A sentence for the person about a recipe's error, with the fix where one is known."""
+    from common.git import GitError  # most calls never load git's modules
 
+    if isinstance(error, ModuleNotFoundError) and _declares_packages(name):
+        setup = installation.command("setup", in_session=True)
+        return f"{name} lacks the Python package '{error.name}'. Install it with: {setup}"
+    if isinstance(error, _GuardTimeout):
+        return f"{name} took more than {GUARD_SECONDS} s."
+    if isinstance(error, GitError):
+        return f"{name} got no answer from git ({one_line(str(error), _MAX_CAUSE_LENGTH)})."
+    if isinstance(error, OSError) and state.is_unwritable(error):
+        doctor = installation.command("doctor", in_session=True)
+        return f"{name} cannot write its files ({error.strerror or error}). Check: {doctor}"
+    cause = one_line(f"{type(error).__name__}: {error}", _MAX_CAUSE_LENGTH)
+    show_errors = installation.command("log --errors", in_session=True)
+    return f"{name} failed ({cause}). Details: {show_errors}"
+
+
+def _declares_packages(name: str) -> bool:
     source = installation.recipe_file(name)
     return os.path.isfile(source) and bool(packages.required(source))
 
 
-def _set_alarm(seconds: int) -> None:
+def _set_time_limit(seconds: int) -> None:
+    """Raise _GuardTimeout after so many seconds; 0 lifts the limit. Windows has no SIGALRM."""
     if sys.platform != "win32":
-        signal.signal(signal.SIGALRM, _overdue)
-        signal.alarm(seconds)
+        cpython.set_signal_handler("SIGALRM", _on_sigalrm)
+        cpython.set_alarm(seconds)
 
 
-def _overdue(number: int, frame: object) -> NoReturn:
-    raise _Overdue
+def _on_sigalrm(number: int, frame: object) -> NoReturn:
+    raise _GuardTimeout
 
 
-def _terminate(number: int, frame: object) -> NoReturn:
-    # Raised in a finaliser, it would be printed and then ignored.
-    sys.unraisablehook = lambda _: os._exit(128 + number)
-    raise _Terminated(128 + number)
+def _on_sigterm(number: int, frame: object) -> NoReturn:
+    status = _KILLED_BY_SIGNAL + number
+    # If this interrupts a finaliser, Python would print the exception and then carry on.
+    sys.unraisablehook = lambda _: os._exit(status)
+    raise _Terminated(status)

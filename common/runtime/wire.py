@@ -1,4 +1,7 @@
-"""Which replies each event takes, and the form in which the client really honours them."""
+"""The wire format: the stdout, stderr and exit status by which a reply reaches the client.
+
+It knows which parts of a reply each event takes, and the form in which the client honours them.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +19,7 @@ if TYPE_CHECKING:
 TEXT_LIMIT = 10_000  # above this the model gets a preview and a file path instead
 REASON_LIMIT = 50_000
 
-_TAKES = {
+_PARTS_BY_EVENT = {
     "PreToolUse": "allow deny ask defer updated_input context",
     "PreSkillShellCommand": "deny",
     "PermissionRequest": "allow deny interrupt updated_input permission_updates",
@@ -47,8 +50,10 @@ _TAKES = {
     "PreModelSwitch": "allow deny ask",
     "PostModelSwitch": "context",
 }
-_ANY_JSON_REPLY = "message terminal halt suppress_output"
-_PLAIN_STDOUT = ("PreCompact", *WORKTREE_EVENTS)  # the client would take JSON as literal text
+_PARTS_OF_ANY_JSON_REPLY = "message terminal halt suppress_output"
+# On these, the client would take JSON as literal text.
+_PLAIN_TEXT_EVENTS = ("PreCompact", *WORKTREE_EVENTS)
+# The parts that go into `hookSpecificOutput` as they are, and their keys there.
 _SPECIFIC_KEYS = {
     "updated_input": "updatedInput",
     "updated_output": "updatedToolOutput",
@@ -66,98 +71,130 @@ class Output:
     """What the hook process writes, and its exit status."""
 
     def __init__(self, stdout: str = "", stderr: str = "", code: int = 0) -> None:
-        self.stdout, self.stderr, self.code = stdout, stderr, code
+        self.stdout = stdout
+        self.stderr = stderr
+        self.code = code
 
 
 def takes(event_name: str) -> list[str]:
     """The parts of a reply that the event can take."""
-    own = _TAKES.get(event_name, "").split()
-    return own if event_name in _PLAIN_STDOUT else own + _ANY_JSON_REPLY.split()
+    parts = _PARTS_BY_EVENT.get(event_name, "").split()
+    if event_name not in _PLAIN_TEXT_EVENTS:
+        parts += _PARTS_OF_ANY_JSON_REPLY.split()
+    return parts
 
 
 def check(event: Event, reply: Reply) -> None:
     """Raise ReplyError for a reply that the client would ignore or misread."""
-    name, parts = event.hook_event_name, reply.parts
-    accepted = takes(name)
+    _check_each_part(event.hook_event_name, reply.parts)
+    _check_combination(event.hook_event_name, reply.parts)
+    response = event.raw.get("tool_response")
+    if isinstance(response, dict) and not isinstance(reply.parts.get("updated_output", {}), dict):
+        raise ReplyError("'updated_output' must be an object, like the tool's own response")
+    if "\n" in reply.parts.get("worktree", ""):
+        raise ReplyError("the client reads a worktree's path from one line")
+    fastjson.dumps(reply.parts)  # fail now, while the error still counts as this recipe's
+
+
+def _check_each_part(event_name: str, parts: dict[str, Any]) -> None:
+    accepted = takes(event_name)
     for part, value in parts.items():
         if part not in accepted and part != "rule":
-            raise ReplyError(f"{name} cannot take '{part}'; it takes: {', '.join(accepted)}")
+            raise ReplyError(f"{event_name} cannot take '{part}'; it takes: {', '.join(accepted)}")
         if value is None:
             raise ReplyError(f"'{part}' is None, and a null voids the whole reply")
-    if name == "PermissionRequest" and "allow" not in parts:
+
+
+def _check_combination(event_name: str, parts: dict[str, Any]) -> None:
+    if event_name == "PermissionRequest" and "allow" not in parts:
         for part in ("updated_input", "permission_updates"):
             if part in parts:
                 raise ReplyError(f"on PermissionRequest, '{part}' needs 'allow'")
     if "hide_prompt" in parts and "block" not in parts:
         raise ReplyError("'hide_prompt' needs 'block'")
-    response = event.raw.get("tool_response")
-    if isinstance(response, dict) and not isinstance(parts.get("updated_output", {}), dict):
-        raise ReplyError("'updated_output' must be an object, like the tool's own response")
-    if "\n" in parts.get("worktree", ""):
-        raise ReplyError("the client reads a worktree's path from one line")
-    fastjson.dumps(parts)
 
 
 def render(event_name: str, reply: Reply) -> Output:
+    """The output that gives the client this reply."""
     parts = reply.parts
     if "block" in parts and event_name == "TeammateIdle":  # only exit 2 keeps a teammate going
         return Output(stderr=clip(parts["block"], REASON_LIMIT), code=2)
-    if event_name in _PLAIN_STDOUT:
-        return _plain(event_name, reply)
-    document = _general(parts)
-    specific = _specific(event_name, reply)
+    if event_name in _PLAIN_TEXT_EVENTS:
+        return _plain_text_output(event_name, parts)
+    document = _top_level_fields(parts)
+    if event_name == "PermissionRequest":
+        specific = _permission_request_fields(reply)
+    else:
+        specific = _event_specific_fields(reply)
     if specific:
         document["hookSpecificOutput"] = {"hookEventName": event_name, **specific}
-    return Output(fastjson.dumps(document) if document else "")
+    if not document:
+        return Output()
+    return Output(fastjson.dumps(document))
 
 
-def _plain(event_name: str, reply: Reply) -> Output:
-    parts = reply.parts
-    notice = printable(parts.get("message", ""))  # the runner's own; a recipe cannot send one
+def _plain_text_output(event_name: str, parts: dict[str, Any]) -> Output:
     if "block" in parts and event_name == "PreCompact":
-        return Output(fastjson.dumps(_general(parts)))
+        return Output(fastjson.dumps(_top_level_fields(parts)))
     if "block" in parts:
         return Output(stderr=printable(parts["block"]), code=1)
-    text = parts.get("worktree") or clip(parts.get("compaction_instructions", ""), TEXT_LIMIT - 1)
-    return Output(text, notice)
+    instructions = clip(parts.get("compaction_instructions", ""), TEXT_LIMIT - len("\n"))
+    notice = printable(parts.get("message", ""))  # the runner's own; a recipe cannot send one
+    return Output(stdout=parts.get("worktree") or instructions, stderr=notice)
 
 
-def _general(parts: dict[str, Any]) -> dict[str, Any]:
-    document: dict[str, Any] = {}
+def _top_level_fields(parts: dict[str, Any]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
     if "block" in parts:
-        document.update(decision="block", reason=clip(printable(parts["block"]), REASON_LIMIT))
+        fields["decision"] = "block"
+        fields["reason"] = clip(printable(parts["block"]), REASON_LIMIT)
     if "message" in parts:
-        document["systemMessage"] = clip(printable(parts["message"]), TEXT_LIMIT)
+        fields["systemMessage"] = _displayable(parts["message"])
     if "terminal" in parts:
-        document["terminalSequence"] = parts["terminal"]
+        fields["terminalSequence"] = parts["terminal"]
     if "halt" in parts:
-        document["continue"] = False
+        fields["continue"] = False
         if parts["halt"]:
-            document["stopReason"] = clip(printable(parts["halt"]), TEXT_LIMIT)
+            fields["stopReason"] = _displayable(parts["halt"])
     if "suppress_output" in parts:
-        document["suppressOutput"] = True
-    return document
+        fields["suppressOutput"] = True
+    return fields
 
 
-def _specific(event_name: str, reply: Reply) -> dict[str, Any]:
-    parts, decision = reply.parts, reply.decision
-    reason = clip(printable(reply.reason), TEXT_LIMIT)
-    if event_name == "PermissionRequest":
-        return {"decision": _permission(parts, decision, reason)} if decision else {}
-    specific = {key: parts[part] for part, key in _SPECIFIC_KEYS.items() if part in parts}
-    if decision in DECISIONS:
-        specific["permissionDecision"] = decision
+def _event_specific_fields(reply: Reply) -> dict[str, Any]:
+    parts = reply.parts
+    fields = {key: parts[part] for part, key in _SPECIFIC_KEYS.items() if part in parts}
+    if reply.decision in DECISIONS:
+        fields["permissionDecision"] = reply.decision
+        reason = _displayable(reply.reason)
         if reason:
-            specific["permissionDecisionReason"] = reason
-        if decision in ("deny", "defer"):
-            specific.pop("updatedInput", None)
+            fields["permissionDecisionReason"] = reason
+    if reply.decision in ("deny", "defer"):
+        fields.pop("updatedInput", None)
     if "context" in parts:
-        specific["additionalContext"] = clip(parts["context"], TEXT_LIMIT)
-    return {**specific, **parts.get("form", {})}
+        fields["additionalContext"] = clip(parts["context"], TEXT_LIMIT)
+    fields.update(parts.get("form", {}))
+    return fields
 
 
-def _permission(parts: dict[str, Any], decision: str, reason: str) -> dict[str, Any]:
-    if decision == "deny":
-        return {"behavior": "deny", "message": reason, "interrupt": "interrupt" in parts}
-    keys = {"updated_input": "updatedInput", "permission_updates": "updatedPermissions"}
-    return {"behavior": "allow", **{key: parts[p] for p, key in keys.items() if p in parts}}
+def _permission_request_fields(reply: Reply) -> dict[str, Any]:
+    if not reply.decision:
+        return {}
+    decision: dict[str, Any]
+    if reply.decision == "deny":
+        decision = {
+            "behavior": "deny",
+            "message": _displayable(reply.reason),
+            "interrupt": "interrupt" in reply.parts,
+        }
+    else:
+        decision = {"behavior": "allow"}
+        if "updated_input" in reply.parts:
+            decision["updatedInput"] = reply.parts["updated_input"]
+        if "permission_updates" in reply.parts:
+            decision["updatedPermissions"] = reply.parts["permission_updates"]
+    return {"decision": decision}
+
+
+def _displayable(text: str) -> str:
+    return clip(printable(text), TEXT_LIMIT)

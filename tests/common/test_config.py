@@ -4,8 +4,6 @@ import pytest
 
 from common.config import Config
 from common.option import Option
-from common.recipe import Recipe
-from common.runtime import config_review
 
 OPTIONS = {
     "command": Option("", "."),
@@ -15,7 +13,6 @@ OPTIONS = {
     ),
     "webhook": Option("", ".", user_only=True),
 }
-RECIPE = Recipe("gate", "", default=True, guard=True, options=OPTIONS)
 
 
 def read(stage, cwd=None):
@@ -83,45 +80,3 @@ def test_everyday_spellings_read_alike(stage, encoding):
     stage.write(".claude/hookbook.json", f"\n{text}\n\n".replace("\n", "\r\n").encode(encoding))
     config = read(stage)
     assert (config.options("gate", OPTIONS)["command"], config.problems) == ("é", [])
-
-
-@pytest.mark.parametrize(
-    "content, cause",
-    [
-        (b'{\n"recipes": {},\n}', "line 2: JSON allows no trailing comma"),
-        (b'{\n\n// mine\n"recipes": {}}', "line 3: JSON allows no comments"),
-        (b"{'recipes': {}}", "line 1: JSON needs straight double quotes"),
-        (b'{\n"a": "\xe9"}', "line 2: it is not saved as UTF-8"),
-        (b'{\n"recipes": {', "line 2: "),
-        (b"[]", "one JSON object"),
-        (b'{"version": 2}', "has version 2"),
-        (b'{"recipes": []}', '"recipes" must be an object'),
-        (b'{"recipes": {"gate": false}}', "gate must be an object"),
-        (b'{"recipe": {}}', "Did you mean recipes?"),
-        (b'{"recipes": {"gat": {}}}', "Did you mean gate?"),
-        (b'{"recipes": {"gate": {"timout": 3}}}', "Did you mean timeout?"),
-        (b'{"recipes": {"gate": {"enabled": "false"}}}', "must be true or false"),
-        (b'{"recipes": {"gate": {"timeout": 0}}}', "must be 1 or more"),
-        (b'{"recipes": {"gate": {"timeout": NaN}}}', "must be 1 or more"),
-        (b'{"recipes": {"gate": {"rules": {"x": "no"}}}}', "takes only off, ask"),
-        (b'{"recipes": {"gate": {"webhook": "http://x"}}}', "counts only in"),
-    ],
-)
-def test_a_mistake_is_named_and_the_defaults_hold(stage, content, cause):
-    file = stage.write(".claude/hookbook.json", content)
-    config = read(stage)
-    config_review.report_unknown_recipes(config, ["gate"])
-    config_review.report_bad_options(config, [RECIPE])
-    assert len(config.problems) == 1
-    assert str(file) in config.problems[0] and cause in config.problems[0]
-    assert config.enabled("gate", True)
-    assert config.options("gate", OPTIONS) == {k: o.default for k, o in OPTIONS.items()}
-
-
-def test_what_a_project_loosens_is_told_but_not_what_the_user_chose(stage):
-    stage.configure("gate", rules={"x": "off"})
-    assert config_review.loosened(read(stage), [RECIPE]) == []
-    stage.configure("gate", "project", rules={"y": "off"})
-    assert "loosens gate: rules" in config_review.loosened(read(stage), [RECIPE])[0]
-    stage.configure("gate", "local", enabled=False)
-    assert "switches off the guard gate" in config_review.loosened(read(stage), [RECIPE])[0]

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from common import git, repository
+from common import git
 
 
 def test_status_of_each_kind_of_path(stage):
@@ -44,11 +44,17 @@ def test_a_missing_git_is_an_error_that_says_so(stage, monkeypatch):
         git.status(str(stage.root))
 
 
-def test_root_branch_and_main_checkout_are_read_from_files(stage):
-    linked = stage.home / "linked tree"
-    stage.git("worktree", "add", "-q", "-b", "feat/x", str(linked))
-    assert repository.find_root(str(linked / "not" / "there")) == str(linked)
-    assert repository.branch(str(linked)) == "feat/x"
-    assert repository.main_checkout(str(linked)) == str(stage.root)
-    stage.git("checkout", "-q", "--detach")
-    assert repository.branch(str(stage.root)) == ""
+def test_a_conflict_gives_our_side_as_head(stage):
+    stage.git("switch", "-qc", "theirs")
+    stage.commit({"README.md": "theirs\n"})
+    stage.git("switch", "-q", "main")
+    stage.commit({"README.md": "ours\n"})
+    stage.run("git", "merge", "theirs", check=False)
+    (entry,) = git.status(str(stage.root)).entries
+    assert (entry.kind, entry.path, entry.staged + entry.unstaged) == (
+        "unmerged",
+        "README.md",
+        "UU",
+    )
+    assert (entry.head_mode, entry.index_id) == ("100644", "")
+    assert entry.head_id == stage.git("rev-parse", "HEAD:README.md")

@@ -7,11 +7,10 @@ import pytest
 from common import process
 
 
-def gone(pid):
+def has_ended(pid):
     try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE or not psutil.Process(pid).wait(
-            5
-        )
+        child = psutil.Process(pid)
+        return child.status() == psutil.STATUS_ZOMBIE or not child.wait(5)
     except psutil.NoSuchProcess:
         return True
 
@@ -27,13 +26,20 @@ def test_streams_status_and_closed_stdin():
 def test_a_timeout_ends_the_whole_group_even_if_it_ignores_sigterm():
     done = process.run(process.shell("trap '' TERM; sleep 300 & echo $!; wait"), timeout=1)
     assert done.timed_out
-    assert gone(int(done.stdout))
+    assert has_ended(int(done.stdout))
+
+
+@pytest.mark.parametrize("cwd", [None, "/"])  # posix_spawn, and subprocess
+def test_a_program_that_timed_out_leaves_no_zombie(cwd):
+    done = process.run(process.shell("echo $$; exec sleep 300"), timeout=1, cwd=cwd)
+    assert done.timed_out
+    assert not psutil.pid_exists(int(done.stdout))
 
 
 def test_a_child_left_behind_holds_nothing_up():
     done = process.run(process.shell("sleep 300 & echo $!"), timeout=60, end_leftovers=True)
     assert done.code == 0
-    assert gone(int(done.stdout))
+    assert has_ended(int(done.stdout))
 
 
 def test_the_log_is_private_and_whole(tmp_path):

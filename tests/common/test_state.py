@@ -47,7 +47,7 @@ def test_a_lock_loses_no_update_and_a_claim_has_one_winner():
     assert store.load("doc") == {"n": 20}
 
 
-def test_only_long_silent_sessions_and_caches_are_pruned():
+def test_only_long_unused_sessions_and_caches_are_pruned():
     for session in ("old", "recent", "resumed"):
         state.session_store(session).save("doc", {})
     for session in ("old", "resumed"):

@@ -1,0 +1,70 @@
+"""What Hookbook itself does when a session starts: prune old state, and warn about the setup."""
+
+from __future__ import annotations
+
+import os
+
+from common import installation, state
+from common.runtime import config_review, idle, pause
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from common.declaration import Declaration
+    from common.runtime.runner import Run
+
+
+def prune_state(run: Run) -> None:
+    """Delete what sessions that ended long ago have left in the state folder."""
+    try:
+        idle.prune_wake_files()
+        state.prune_sessions(run.event.session_id)
+    except OSError:  # a recipe that needs the state folder will say so itself
+        pass
+
+
+def review_config(
+    run: Run, names: list[str], left_to_copy: list[str], load: Callable[[str], Declaration]
+) -> None:
+    """Report mistakes in the config, and guards that the project loosens.
+
+    `names` are the recipes that this tree runs. The project's copy reviews the rest itself.
+    """
+    if not installation.is_copy():  # a copy does not know the recipes that it lacks
+        config_review.report_unknown_recipes(run.config, [*names, *left_to_copy])
+    recipes = []
+    for name in sorted(config_review.mentioned(run.config).intersection(names)):
+        try:
+            recipes.append(load(name))
+        except Exception:  # it is reported when the recipe is to run
+            continue
+    config_review.report_bad_options(run.config, recipes)
+    if run.event.raw.get("source") != "compact":
+        for line in config_review.loosened(run.config, recipes):
+            run.tell(line)
+
+
+def check_worktree_hook(run: Run, recipe: str) -> None:
+    """Warn if an enabled recipe needs the worktree hook, and the user's settings lack it.
+
+    Config alone, say a teammate's, cannot register that hook, so the recipe would just not work.
+    """
+    if installation.is_copy():
+        return
+    settings_file = os.path.join(state.client_dir(), "settings.json")
+    launcher = installation.WORKTREE_LAUNCHER
+    if not installation.is_registered(launcher, "WorktreeCreate", settings_file):
+        setup = installation.command("setup", in_session=True)
+        run.tell(f"{recipe} is on, but not set up for you yet: {setup}")
+
+
+def remind_of_pause(run: Run) -> None:
+    """Say what is still paused in a resumed session, which may have been left weeks ago."""
+    if run.event.raw.get("source") != "resume" or installation.is_copy():
+        return
+    paused = pause.paused(run.event.session_id)
+    if paused:
+        what = "every recipe, the guards too" if pause.ALL in paused else ", ".join(paused)
+        resume = installation.command("resume", in_session=True)
+        run.tell(f"still paused in this session: {what}. To go on: {resume}")

@@ -1,0 +1,10 @@
+def test_a_loosened_guard_is_told_at_the_start(stage):
+    stage.configure("block-dangerous-commands", "project", enabled=False)
+    assert "switches off the guard" in stage.send("SessionStart", source="startup").message
+
+
+def test_a_resumed_session_is_reminded_of_its_pause(stage):
+    stage.only().start()
+    stage.slash("pause")
+    assert "still paused" not in stage.send("SessionStart", source="compact").message
+    assert "still paused" in stage.send("SessionStart", source="resume").message
