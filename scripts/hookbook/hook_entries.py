@@ -1,4 +1,7 @@
-"""Hook entries in the client's settings files."""
+"""Reading and editing the hook entries in the client's settings files.
+
+The client's shape is {event: [group]}, where a group is {"matcher": ..., "hooks": [handler]}.
+"""
 
 from __future__ import annotations
 
@@ -8,6 +11,9 @@ from typing import Any
 
 from common import jsonfile, state
 from hookbook import jsonedit
+
+HookGroup = dict[str, Any]
+Hooks = dict[str, list[HookGroup]]
 
 SCOPES = ("user", "project", "local")  # the client's names for `all_files`
 
@@ -21,69 +27,84 @@ def project_file(folder: str) -> str:
 
 
 def all_files(folder: str) -> list[str]:
-    """Later files win."""
-    local = os.path.join(folder, ".claude", "settings.local.json")
-    return list(dict.fromkeys([user_file(), project_file(folder), local]))
+    """The settings files that apply in a project's folder. Later ones win."""
+    local_file = os.path.join(folder, ".claude", "settings.local.json")
+    return list(dict.fromkeys([user_file(), project_file(folder), local_file]))
 
 
-def read_hooks(path: str) -> dict[str, list[dict[str, Any]]]:
-    """Raises BadFile unless the file can be parsed and its hooks have the client's shape."""
+def read_hooks(path: str) -> Hooks:
+    """A file's hooks. Raises BadFile unless it can be parsed and they have the client's shape."""
     hooks = jsonfile.read(path).get("hooks", {})
-    if isinstance(hooks, dict) and all(
-        isinstance(groups, list)
-        and all(isinstance(g, dict) and isinstance(g.get("hooks", []), list) for g in groups)
-        for groups in hooks.values()
-    ):
+    if isinstance(hooks, dict) and all(map(_is_list_of_groups, hooks.values())):
         return hooks
     raise jsonfile.BadFile(f'{path}: "hooks" must give each event a list of {{"hooks": [...]}}')
 
 
 def commands(path: str) -> Iterator[tuple[str, str]]:
-    """(event, command) for each handler; a handler of another type has an empty command."""
+    """Yield (event, command) for each handler. One of another type has an empty command."""
     for event, groups in read_hooks(path).items():
         for group in groups:
             for handler in group.get("hooks", []):
                 yield event, _command(handler)
 
 
-def entries_of(path: str, launcher: str) -> dict[str, list[Any]]:
-    """What `register` last wrote for this launcher."""
-    found = {
-        event: [group for group in groups if _without(group, launcher) != group]
-        for event, groups in read_hooks(path).items()
-    }
-    return {event: groups for event, groups in found.items() if groups}
+def entries_of(path: str, launcher: str) -> Hooks:
+    """The groups that run this launcher: what `register` last wrote for it."""
+    entries = {}
+    for event, groups in read_hooks(path).items():
+        ours = [group for group in groups if _runs(group, launcher)]
+        if ours:
+            entries[event] = ours
+    return entries
 
 
-def register(path: str, launcher: str, entries: dict[str, list[Any]]) -> bool:
+def register(path: str, launcher: str, entries: Hooks) -> bool:
     """Make `entries` the file's only hooks that mention `launcher`. Returns whether it changed."""
-    read_hooks(path)
+    old_hooks = read_hooks(path)
+    new_hooks = {}
+    for event in {**old_hooks, **entries}:
+        old_groups = old_hooks.get(event, [])
+        groups = _replace_groups(old_groups, launcher, entries.get(event, []))
+        if groups or not old_groups:  # an empty list that the person wrote stays
+            new_hooks[event] = groups
 
     def change(document: dict[str, Any]) -> None:
-        hooks = document.get("hooks", {})
-        had_hooks = bool(hooks)
-        for event in [*hooks, *(event for event in entries if event not in hooks)]:
-            wanted, before = entries.get(event, []), hooks.get(event, [])
-            groups = [g if g in wanted else _without(g, launcher) for g in before]
-            hooks[event] = [group for group in groups if group is not None]
-            hooks[event] += [group for group in wanted if group not in before]
-            if before and not hooks[event]:
-                del hooks[event]
-        if hooks:
-            document["hooks"] = hooks
-        elif had_hooks:
+        if new_hooks:
+            document["hooks"] = new_hooks
+        elif old_hooks:
             del document["hooks"]
 
     return jsonedit.edit(path, change)
 
 
-def _without(group: dict[str, Any], launcher: str) -> dict[str, Any] | None:
-    handlers = group.get("hooks", [])
-    others = [handler for handler in handlers if launcher not in _command(handler)]
-    if others == handlers:
-        return group
-    return {**group, "hooks": others} if others else None
+def _replace_groups(
+    groups: list[HookGroup], launcher: str, wanted: list[HookGroup]
+) -> list[HookGroup]:
+    """One event's groups with `wanted` in place of the launcher's, and all else as it was."""
+    kept = []
+    for group in groups:
+        if group in wanted or not _runs(group, launcher):
+            kept.append(group)
+            continue
+        others = [handler for handler in group["hooks"] if launcher not in _command(handler)]
+        if others:
+            kept.append({**group, "hooks": others})
+    return kept + [group for group in wanted if group not in groups]
+
+
+def _is_list_of_groups(value: object) -> bool:
+    if not isinstance(value, list):
+        return False
+    return all(
+        isinstance(group, dict) and isinstance(group.get("hooks", []), list) for group in value
+    )
+
+
+def _runs(group: HookGroup, launcher: str) -> bool:
+    return any(launcher in _command(handler) for handler in group.get("hooks", []))
 
 
 def _command(handler: object) -> str:
-    return str(handler.get("command", "")) if isinstance(handler, dict) else ""
+    if not isinstance(handler, dict):
+        return ""
+    return str(handler.get("command", ""))

@@ -5,90 +5,135 @@ from __future__ import annotations
 import os
 import re
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
-from common import installation, process, state
+from common import process, state
 from common.runtime import packages
+from hookbook import catalog
 from hookbook.console import CommandError, Console
 
+QUERY_SECONDS = 60
+VENV_SECONDS = 120
 INSTALL_SECONDS = 300
-_LAUNCHER = os.path.join(installation.ROOT, "scripts", "run-hook")
+_PIP_INSTALL = (
+    "-m",
+    "pip",
+    "install",
+    "--no-user",
+    "--retries",
+    "1",
+    "--disable-pip-version-check",
+)
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    """A Python. Packages are installed separately for each `cache_tag`, such as cpython-312."""
+
+    executable: str
+    cache_tag: str
+
+
+THIS_PYTHON = Interpreter(sys.executable, sys.implementation.cache_tag)
 
 
 @cache
-def hook_python() -> tuple[str, str]:
-    """The launcher's interpreter, and its cache tag."""
-    found = process.run([process.shell("")[0], _LAUNCHER, "--python"], timeout=60)
-    if found.code != 0:
-        raise CommandError(found.text.strip().removeprefix("hookbook: "))
-    python = os.fsdecode(found.stdout).rstrip("\n")
-    ask = "import sys; print(sys.implementation.cache_tag)"
-    return python, process.run([python, "-I", "-S", "-c", ask], timeout=60).text.strip()
+def hook_python() -> Interpreter:
+    """The interpreter that the launcher chooses. Raises CommandError if it finds none."""
+    sh = process.shell("")[0]
+    result = process.run([sh, str(catalog.launcher()), "--python"], timeout=QUERY_SECONDS)
+    if result.code != 0:
+        raise CommandError(result.text.strip().removeprefix("hookbook: "))
+    executable = os.fsdecode(result.stdout).rstrip("\n")
+    code = "import sys; print(sys.implementation.cache_tag)"
+    result = process.run([executable, "-I", "-S", "-c", code], timeout=QUERY_SECONDS)
+    return Interpreter(executable, result.text.strip())
+
+
+def best_python() -> Interpreter:
+    """The interpreter that hooks run on, or this one if the launcher finds none."""
+    try:
+        return hook_python()
+    except CommandError:
+        return THIS_PYTHON
 
 
 def folder_name(requirement: str) -> str:
+    """The name of the folder that a requirement is installed into."""
     return re.sub(r"[^\w.]+", "-", requirement.lower())
 
 
 def folder_for(requirement: str) -> str:
-    return os.path.join(packages.folder(hook_python()[1]), folder_name(requirement))
+    """Where the hooks look for a requirement."""
+    return os.path.join(packages.folder(hook_python().cache_tag), folder_name(requirement))
+
+
+def package_folders(python: Interpreter) -> list[str]:
+    """The folder of each requirement that is installed for an interpreter."""
+    if not state.client_dir():
+        return []
+    return sorted(map(str, Path(packages.folder(python.cache_tag)).glob("[!.]*")))
 
 
 def missing(recipe_files: Iterable[str], also: Iterable[str] = ()) -> list[str]:
-    needed = {requirement for file in recipe_files for requirement in packages.required(file)}
-    return sorted(one for one in needed.union(also) if not os.path.isdir(folder_for(one)))
+    """The requirements of these recipes, and those in `also`, that are not installed."""
+    requirements = set(also)
+    for file in recipe_files:
+        requirements.update(packages.required(file))
+    return sorted(name for name in requirements if not os.path.isdir(folder_for(name)))
 
 
 def install_missing(
     recipe_files: Iterable[str], console: Console, also: Iterable[str] = ()
 ) -> list[str]:
-    """Returns what was installed. `also` are further requirements."""
-    needed = missing(recipe_files, also)
-    for requirement in needed:
+    """Install the requirements that are `missing`, and return them."""
+    requirements = missing(recipe_files, also)
+    for requirement in requirements:
         console.progress(f"Installing {requirement} ...")
         try:
-            install(requirement, folder_for(requirement), hook_python()[0])
+            install(requirement, folder_for(requirement), hook_python().executable)
         finally:
             console.progress("")
         console.say(f"Installed {requirement} for Hookbook's own use.")
-    return needed
+    return requirements
 
 
 def install(requirement: str, target: str, python: str) -> None:
-    """The folder appears whole or not at all."""
+    """Install a requirement into the folder `target`, which appears whole or not at all."""
     parent = os.path.dirname(target)
     state.make_private_dirs(parent)
-    draft = tempfile.mkdtemp(prefix=".draft-", dir=parent)
+    scratch = tempfile.mkdtemp(prefix=".draft-", dir=parent)
+    draft = os.path.join(scratch, "new")
     try:
-        argv = [
-            *_install_command(python, draft),
-            "--quiet",
-            "--target",
-            f"{draft}/new",
-            "--",
-            requirement,
-        ]
-        done = process.run(argv, timeout=INSTALL_SECONDS, cwd=draft)
-        if done.code != 0:
-            cause = "it took too long" if done.timed_out else done.text.strip().splitlines()[-1]
+        argv = [*_install_command(python, scratch), "--quiet", "--target", draft, "--", requirement]
+        result = process.run(argv, timeout=INSTALL_SECONDS, cwd=scratch)
+        if result.code != 0:
+            last_line = result.text.strip().rpartition("\n")[2]
+            cause = "it took too long" if result.timed_out else last_line
             raise CommandError(
                 f"{requirement} could not be installed ({cause}). "
                 "Check the network and pip's index settings, then run the command again."
             )
-        if not os.path.isdir(target):
-            os.rename(f"{draft}/new", target)
+        if not os.path.isdir(target):  # another process may have been quicker
+            os.rename(draft, target)
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _install_command(python: str, draft: str) -> list[str]:
-    pip = ["-m", "pip", "install", "--no-user", "--retries", "1", "--disable-pip-version-check"]
-    if process.run([python, "-m", "pip", "--version"], timeout=60, cwd=draft).code == 0:
-        return [python, *pip]
+def _install_command(python: str, scratch: str) -> list[str]:
+    """The interpreter's own pip; or else uv; or else the pip of a throw-away virtualenv."""
+    has_pip = process.run([python, "-m", "pip", "--version"], timeout=QUERY_SECONDS, cwd=scratch)
+    if has_pip.code == 0:
+        return [python, *_PIP_INSTALL]
     if process.which("uv"):
         return ["uv", "pip", "install", "--python", python]
-    if process.run([python, "-m", "venv", "pip"], timeout=120, cwd=draft).code == 0:
-        return [os.path.join(draft, "pip", "Scripts" if os.name == "nt" else "bin", "python"), *pip]
+    made_venv = process.run([python, "-m", "venv", "pip"], timeout=VENV_SECONDS, cwd=scratch)
+    if made_venv.code == 0:
+        programs = "Scripts" if os.name == "nt" else "bin"
+        return [os.path.join(scratch, "pip", programs, "python"), *_PIP_INSTALL]
     raise CommandError(f"{python} has no pip. Install pip or uv, then run the command again.")

@@ -25,7 +25,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def switch(args: Namespace, console: Console, on: bool) -> int:
-    names = catalog.known(args.names, catalog.names() + console.own_recipes())
+    names = catalog.check_names(args.names, catalog.names() + console.own_recipes())
     recipes = catalog.named(name for name in names if name in catalog.names())
     scope = args.scope or "user"
     path = _file_for(scope, recipes, console)

@@ -1,39 +1,40 @@
-"""From declarations to what the client and the dispatcher read: hook entries and the index."""
+"""Turning recipes' declarations into the client's hook entries and the dispatcher's index."""
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
 from common.events import EVENTS, WORKTREE_EVENTS
 from common.recipe import DEFAULT_TIMEOUT, Recipe
+from hookbook import tree_worker
 
 SLASH_TIMEOUT = 600  # `enable` may install packages
-_ALWAYS = ("SessionStart", "UserPromptExpansion")  # config is reviewed; slash commands answered
+# The dispatcher has work of its own in these: it reviews config, and answers slash commands.
+_DISPATCHER_EVENTS = ("SessionStart", "UserPromptExpansion")
 
 
 @dataclass
 class Declared:
-    """As much of a declaration as the wiring needs."""
+    """A recipe's declaration as plain data, so that it can come from another process."""
 
     name: str
     default: bool
     order: int
     guard: bool
     user_only: bool
-    events: dict[str, list[str]]
+    events: dict[str, list[str]]  # the tools that it wants for each event; none means all
     timeouts: dict[str, int]
-    always: set[str]
+    always: list[str]  # the events that are not only on demand
+    has_scenario: bool
 
     @classmethod
     def of(cls, recipe: Recipe) -> Declared:
-        events = {name: list(tools) for name, tools in recipe.events.items()}
-        flags = (recipe.default, recipe.order, recipe.guard, recipe.user_only)
-        return cls(recipe.name, *flags, events, recipe.timeouts, recipe.always)
+        return cls(**tree_worker.describe(recipe))
 
 
 @dataclass
@@ -47,61 +48,89 @@ class Slot:
     timeout: int
 
 
-def slots(recipes: Sequence[Declared], plugin: bool) -> list[Slot]:
+def slots(recipes: Sequence[Declared], *, plugin: bool) -> list[Slot]:
+    """The slots for these recipes in the plugin or in a copy, apart from `worktree_slots`."""
     found = []
     for event in EVENTS:
-        users = [recipe for recipe in recipes if event in recipe.events]
-        always = event == "SessionStart" or (plugin and event in _ALWAYS)
-        if event in WORKTREE_EVENTS or not (users or always):
-            continue
-        floor = SLASH_TIMEOUT if plugin and event == "UserPromptExpansion" else DEFAULT_TIMEOUT
-        # Tools that no default recipe wants get a slot of their own, which is usually idle.
-        usual = [recipe for recipe in users if recipe.default] or users
-        tools = {tool for recipe in usual for tool in recipe.events[event]}
-        if not tools or any(not recipe.events[event] for recipe in usual):
-            found.append(_slot(event, "", users, floor))
-            continue
-        pattern = "|".join(re.escape(tool).replace(r"\*", ".*") for tool in sorted(tools))
-        inside = [r for r in users if _overlap(r.events[event] or ["*"], tools)]
-        found.append(_slot(event, f"^(?:{pattern})$", inside, floor))
-        others = [r for r in users if not r.events[event] or set(r.events[event]) - tools]
-        if others:
-            found.append(_slot(f"{event}:other", f"^(?!(?:{pattern})$).*", others, floor))
+        handlers = [recipe for recipe in recipes if event in recipe.events]
+        if plugin and event == "UserPromptExpansion":
+            found.append(_slot(event, "", handlers, min_timeout=SLASH_TIMEOUT))
+        elif event == "SessionStart" or (handlers and event not in WORKTREE_EVENTS):
+            found += _slots_by_tool(event, handlers)
     return found
 
 
-def _slot(name: str, matcher: str, users: Sequence[Declared], floor: int) -> Slot:
-    event = name.partition(":")[0]
-    timeout = max([floor, *(recipe.timeouts[event] for recipe in users)])
-    return Slot(name, event, matcher, [r.name for r in users if event in r.always], timeout)
+def _slots_by_tool(event: str, handlers: Sequence[Declared]) -> list[Slot]:
+    """One slot for the tools that default recipes want, and one, usually idle, for the rest."""
+    usual = [recipe for recipe in handlers if recipe.default] or handlers
+    tools = _named_tools(usual, event)
+    if not tools:
+        return [_slot(event, "", handlers)]
+    pattern = "|".join(re.escape(tool).replace(r"\*", ".*") for tool in sorted(tools))
+    inside = [recipe for recipe in handlers if _wants_any_of(recipe.events[event], tools)]
+    outside = [recipe for recipe in handlers if _wants_more_than(recipe.events[event], tools)]
+    found = [_slot(event, f"^(?:{pattern})$", inside)]
+    if outside:
+        found.append(_slot(f"{event}:other", f"^(?!(?:{pattern})$).*", outside))
+    return found
 
 
-def _overlap(tools: Iterable[str], others: set[str]) -> bool:
+def _named_tools(recipes: Sequence[Declared], event: str) -> set[str]:
+    """The tools that these recipes want; nothing if one of them wants all."""
+    tools: set[str] = set()
+    for recipe in recipes:
+        if not recipe.events[event]:
+            return set()
+        tools.update(recipe.events[event])
+    return tools
+
+
+def _wants_any_of(wanted: Sequence[str], tools: set[str]) -> bool:
     """Either side may hold prefixes, such as `mcp__*`."""
-    return any(fnmatchcase(a, b) or fnmatchcase(b, a) for a in tools for b in others)
+    for name in wanted or ["*"]:
+        if any(fnmatchcase(name, tool) or fnmatchcase(tool, name) for tool in tools):
+            return True
+    return False
+
+
+def _wants_more_than(wanted: Sequence[str], tools: set[str]) -> bool:
+    return not wanted or not tools.issuperset(wanted)
+
+
+def _slot(
+    name: str, matcher: str, handlers: Sequence[Declared], min_timeout: int = DEFAULT_TIMEOUT
+) -> Slot:
+    event = name.partition(":")[0]
+    timeouts = [recipe.timeouts[event] for recipe in handlers]
+    always_run = [recipe.name for recipe in handlers if event in recipe.always]
+    return Slot(name, event, matcher, always_run, max([min_timeout, *timeouts]))
 
 
 def worktree_slots(recipes: Sequence[Declared]) -> list[Slot]:
-    """Apart from the rest, because registering them replaces the client's own worktrees."""
-    return [
-        Slot(event, event, "", [recipe.name], recipe.timeouts[event])
-        for recipe in recipes
-        for event in WORKTREE_EVENTS
-        if event in recipe.events
-    ]
+    """The slots of the worktree events. Registering them replaces the client's own worktrees."""
+    found = []
+    for recipe in recipes:
+        for event in WORKTREE_EVENTS:
+            if event in recipe.events:
+                found.append(Slot(event, event, "", [recipe.name], recipe.timeouts[event]))
+    return found
 
 
 def hook_entries(wired: Sequence[Slot], command: Callable[[str], str]) -> dict[str, list[Any]]:
-    """The value of "hooks", in a hooks file or in settings."""
+    """The value of "hooks" in a hooks file or in settings. `command` takes a slot's name."""
     entries: dict[str, list[Any]] = {}
     for slot in wired:
+        group: dict[str, Any] = {}
+        if slot.matcher:
+            group["matcher"] = slot.matcher
         handler = {"type": "command", "command": command(slot.name), "timeout": slot.timeout}
-        matcher = {"matcher": slot.matcher} if slot.matcher else {}
-        entries.setdefault(slot.event, []).append({**matcher, "hooks": [handler]})
+        group["hooks"] = [handler]
+        entries.setdefault(slot.event, []).append(group)
     return entries
 
 
 def index_source(recipes: Sequence[Declared], wired: Sequence[Slot]) -> str:
+    """The source of scripts/recipe_index.py."""
     lines = [
         '"""Generated from the recipes\' declarations: do not edit."""',
         "",
@@ -113,9 +142,13 @@ def index_source(recipes: Sequence[Declared], wired: Sequence[Slot]) -> str:
     for recipe in sorted(recipes, key=lambda recipe: (recipe.order, recipe.name)):
         flags = f"{recipe.default}, {recipe.guard}, {recipe.user_only}"
         lines.append(f"    {json.dumps(recipe.name)}: ({flags}, {json.dumps(recipe.events)}),")
-    lines += ["}", "# The slots that the launcher may skip while none of these recipes is on."]
-    lines.append("SLOTS: dict[str, list[str]] = {")
+    lines += [
+        "}",
+        "# The slots that the launcher may skip while none of these recipes is on.",
+        "SLOTS: dict[str, list[str]] = {",
+    ]
     for slot in wired:
-        if slot.event not in _ALWAYS:
+        if slot.event not in _DISPATCHER_EVENTS:
             lines.append(f"    {json.dumps(slot.name)}: {json.dumps(slot.recipes)},")
-    return "\n".join([*lines, "}", ""])
+    lines.append("}")
+    return "\n".join(lines) + "\n"

@@ -1,6 +1,6 @@
-"""Registering the worktree events, which replace the client's behaviour by merely being there.
+"""Registering the worktree events, whose mere registration replaces the client's own behaviour.
 
-They go in the user's settings, never in hooks.json, and point at a copy in the state folder that
+They go in the user's settings, never in hooks.json. They run a copy in the state folder, which
 outlives plugin updates and uninstalls.
 """
 
@@ -10,32 +10,38 @@ import shlex
 from pathlib import Path
 
 from common import config, installation, jsonfile, state
-from hookbook import hook_entries, wiring
+from hookbook import catalog, hook_entries, wiring
 from hookbook.console import CommandError
-from hookbook.copied_tree import CopiedTree
+from hookbook.copying import copied_tree
+from hookbook.copying.copied_tree import CopiedTree
 
 RECIPE = "worktree-placement"
+_STORE_NAME = "worktree-hook"
 
 
 def hook_tree() -> CopiedTree:
-    return CopiedTree(Path(state.path(installation.WORKTREE_HOOK_DIR)))
+    """The copy in the state folder, which holds this one recipe."""
+    tree = CopiedTree(_tree_root())
+    tree.copied = [RECIPE]
+    tree.own = []
+    return tree
 
 
 def is_registered() -> bool:
-    return any(
-        installation.WORKTREE_LAUNCHER in line
-        for _, line in hook_entries.commands(hook_entries.user_file())
-    )
+    commands = hook_entries.commands(hook_entries.user_file())
+    return any(installation.WORKTREE_LAUNCHER in command for _, command in commands)
 
 
 def refuse_rivals(folder: str) -> None:
-    """Two hooks would each make a worktree, and the client would orphan one."""
+    """Raise CommandError if the settings have someone else's WorktreeCreate hook.
+
+    Two hooks would each make a worktree, and the client would orphan one.
+    """
+    our_launchers = (installation.WORKTREE_LAUNCHER, installation.COPY_LAUNCHER)
     for path in hook_entries.all_files(folder):
         for event, command in hook_entries.commands(path):
-            ours = (
-                installation.WORKTREE_LAUNCHER in command or installation.COPY_LAUNCHER in command
-            )
-            if event == "WorktreeCreate" and not ours:
+            is_ours = any(launcher in command for launcher in our_launchers)
+            if event == "WorktreeCreate" and not is_ours:
                 raise CommandError(
                     f"{path} already has a WorktreeCreate hook, and two would each make a "
                     f"worktree. Remove that one to use {RECIPE}."
@@ -43,42 +49,59 @@ def refuse_rivals(folder: str) -> None:
 
 
 def register(wanted_by: str) -> bool:
-    """For the config file that switches the recipe on, once its package is installed."""
-    _remember([*_wanted_by(), wanted_by])
-    copy = hook_tree()
-    copy.copied, copy.own = [RECIPE], []
-    plan = copy.plan()
-    copy.apply(plan, plan.edited)
-    declared = copy.declared()
-    copy.write_index(wiring.index_source(declared, []))
-    command = f"sh {shlex.quote(Path(copy.launcher).as_posix())} "
-    entries = wiring.hook_entries(wiring.worktree_slots(declared), lambda slot: command + slot)
-    return hook_entries.register(hook_entries.user_file(), installation.WORKTREE_LAUNCHER, entries)
+    """Refresh the copy and register it. Returns whether the settings changed.
+
+    `wanted_by` is the config file that switches the recipe on. Install its package first.
+    """
+    files = sorted({*_remembered_files(), wanted_by})
+    state.Store().save(_STORE_NAME, {"wanted_by": files})
+
+    copied_tree.recover(_tree_root())
+    tree = hook_tree()
+    declared = [wiring.Declared.of(recipe) for recipe in catalog.named([RECIPE])]
+    launcher = shlex.quote(Path(tree.launcher).as_posix())
+    slots = wiring.worktree_slots(declared)
+    entries = wiring.hook_entries(slots, lambda slot: f"sh {launcher} {slot}")
+    old_hooks = hook_entries.read_hooks(hook_entries.user_file())
+
+    plan = tree.plan(discard=tree.plan().edited)  # this copy is not for editing
+    with tree.draft(plan) as draft:
+        draft.write_index(wiring.index_source(declared, []))
+        tree.install(draft, plan, lambda: _write_entries(entries))
+    return hook_entries.read_hooks(hook_entries.user_file()) != old_hooks
 
 
 def still_wanted_by() -> list[str]:
     """The config files, of any project, that have the recipe on."""
-    return list(filter(_switches_on, dict.fromkeys([config.user_file(), *_wanted_by()])))
+    files = dict.fromkeys([config.user_file(), *_remembered_files()])
+    return [file for file in files if _switches_on(file)]
 
 
 def unregister_if_unwanted() -> bool:
+    """Remove the entries unless a config file has the recipe on. Returns whether any went."""
     if still_wanted_by():
         return False
-    # The copy stays: a running session may still hold the registration.
-    return hook_entries.register(hook_entries.user_file(), installation.WORKTREE_LAUNCHER, {})
+    # The copy stays, because a running session may still hold the registration.
+    return _write_entries({})
 
 
-def _wanted_by() -> list[str]:
-    files = state.Store().load("worktree-hook").get("wanted_by")
-    return list(map(str, files)) if isinstance(files, list) else []
+def _tree_root() -> Path:
+    return Path(state.path(installation.WORKTREE_HOOK_DIR))
 
 
-def _remember(files: list[str]) -> None:
-    state.Store().save("worktree-hook", {"wanted_by": sorted(set(files))})
+def _write_entries(entries: hook_entries.Hooks) -> bool:
+    return hook_entries.register(hook_entries.user_file(), installation.WORKTREE_LAUNCHER, entries)
 
 
-def _switches_on(path: str) -> bool:
+def _remembered_files() -> list[str]:
+    files = state.Store().load(_STORE_NAME).get("wanted_by")
+    if not isinstance(files, list):
+        return []
+    return list(map(str, files))
+
+
+def _switches_on(config_file: str) -> bool:
     try:
-        return jsonfile.read(path)["recipes"][RECIPE]["enabled"] is True
+        return jsonfile.read(config_file)["recipes"][RECIPE]["enabled"] is True
     except (jsonfile.BadFile, KeyError, TypeError):
         return False

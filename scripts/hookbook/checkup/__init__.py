@@ -1,1 +1,1 @@
-"""What `hookbook doctor` looks at. Each check yields findings, and changes nothing."""
+"""The checks of `hookbook doctor`. Each reports its results, and changes nothing."""

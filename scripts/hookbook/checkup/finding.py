@@ -5,12 +5,14 @@ from __future__ import annotations
 import shlex
 from dataclasses import dataclass
 
-OK, NOTE, PROBLEM = "ok", "note", "problem"
+OK = "ok"
+NOTE = "note"
+PROBLEM = "problem"
 
 
 @dataclass
 class Finding:
-    """`fix` is a command. Every problem has one, and a note may."""
+    """The result of one check. `fix` is a command: every problem has one, and a note may."""
 
     status: str
     subject: str
@@ -19,17 +21,20 @@ class Finding:
 
 
 def ok(subject: str, text: str) -> Finding:
+    """A check that passed."""
     return Finding(OK, subject, text)
 
 
 def note(subject: str, text: str, fix: str = "") -> Finding:
+    """Something worth knowing, which does not fail the report."""
     return Finding(NOTE, subject, text, fix)
 
 
 def problem(subject: str, text: str, fix: str) -> Finding:
+    """A check that failed."""
     return Finding(PROBLEM, subject, text, fix)
 
 
 def edit(path: str) -> str:
-    """The fix for what only the file's owner can decide."""
+    """The command that opens a file: the fix for what only its owner can decide."""
     return f"${{EDITOR:-vi}} {shlex.quote(path)}"

@@ -1,4 +1,4 @@
-"""What hooks need of the machine: Python, git, the client, and a folder for state."""
+"""Checks of what hooks need from the machine: Python, git, the client, and a folder for state."""
 
 from __future__ import annotations
 
@@ -6,78 +6,82 @@ import os
 import re
 import shlex
 import tempfile
-from collections.abc import Iterator
 
 from common import process, state
-from hookbook import installer
+from hookbook import catalog, installer
 from hookbook.checkup.finding import Finding, note, ok, problem
 from hookbook.console import CommandError
 
-LOADS_HOOKS = "2.1.257"  # before it, one event that the client does not know voids all hooks
-WORKS_IN_FULL = "2.1.337"
+MIN_CLIENT = "2.1.257"  # before it, one event that the client does not know voids all hooks
+FULLY_SUPPORTED_CLIENT = "2.1.337"
+TIMEOUT_SECONDS = 60
 
 
-def python() -> Finding:
+def check() -> list[Finding]:
+    """One finding each for "python", "git", "client" and "state"."""
+    return [_check_python(), _check_git(), _check_client(), _check_state_folder()]
+
+
+def _check_python() -> Finding:
     try:
-        found = installer.hook_python()[0]
+        python = installer.hook_python().executable
     except CommandError as error:
         return problem("python", str(error), "export HOOKBOOK_PYTHON=/path/to/python3")
-    return ok("python", f"{process.run([found, '-V'], timeout=60).text.strip()}, {found}")
+    version = process.run([python, "-V"], timeout=TIMEOUT_SECONDS).text.strip()
+    return ok("python", f"{version}, {python}")
 
 
-def git() -> Finding:
+def _check_git() -> Finding:
     if not process.which("git"):
         text = "git is not on PATH, so the guard cannot tell what a command would lose."
         return problem("git", text, 'export PATH="/path/to/git/bin:$PATH"')
-    return ok("git", process.run(["git", "--version"], timeout=60).text.strip())
+    return ok("git", process.run(["git", "--version"], timeout=TIMEOUT_SECONDS).text.strip())
 
 
-def client() -> Finding:
-    version = _running_client() or _client_on_path()
+def _check_client() -> Finding:
+    version = _version_of_running_client() or _version_of_client_on_path()
     if not version:
         return note("client", "no `claude` on PATH told its version, so that was not checked.")
-    if _number(version) < _number(LOADS_HOOKS):
-        text = f"Claude Code {version} runs none of the plugin's hooks; that takes {LOADS_HOOKS}."
+    client = f"Claude Code {version}"
+    if catalog.is_older(version, MIN_CLIENT):
+        text = f"{client} runs none of the plugin's hooks; that takes {MIN_CLIENT}."
         return problem("client", text, "claude update")
-    if _number(version) < _number(WORKS_IN_FULL):
-        text = f"Claude Code {version} may lack events that {WORKS_IN_FULL} has, and guard less."
+    if catalog.is_older(version, FULLY_SUPPORTED_CLIENT):
+        text = f"{client} may lack events that {FULLY_SUPPORTED_CLIENT} has, and guard less."
         return note("client", text, "claude update")
-    return ok("client", f"Claude Code {version}")
+    return ok("client", client)
 
 
-def _number(version: str) -> list[int]:
-    return [int(part) for part in version.split(".")]
+def _version_of_running_client() -> str | None:
+    match = re.match(r"claude-code_(\d+-\d+-\d+)", os.environ.get("AI_AGENT", ""))
+    if not match:
+        return None
+    return match[1].replace("-", ".")
 
 
-def _running_client() -> str:
-    named = re.match(r"claude-code_(\d+-\d+-\d+)", os.environ.get("AI_AGENT", ""))
-    return named[1].replace("-", ".") if named else ""
-
-
-def _client_on_path() -> str:
+def _version_of_client_on_path() -> str | None:
     if not process.which("claude"):
-        return ""
+        return None
     with tempfile.TemporaryDirectory() as home:  # asking must not start a first-run set-up
         env = {**os.environ, "HOME": home, "CLAUDE_CONFIG_DIR": home}
-        said = process.run(["claude", "--version"], timeout=60, cwd=home, env=env).text
-    named = re.search(r"(\d+\.\d+\.\d+) \(Claude Code\)", said)
-    return named[1] if named else ""
+        result = process.run(["claude", "--version"], timeout=TIMEOUT_SECONDS, cwd=home, env=env)
+    match = re.search(r"(\d+\.\d+\.\d+) \(Claude Code\)", result.text)
+    if not match:
+        return None
+    return match[1]
 
 
-def state_folder() -> Finding:
+def _check_state_folder() -> Finding:
     if not state.client_dir():
         text = "neither HOME nor CLAUDE_CONFIG_DIR is set, so nothing can be stored."
         return problem("state", text, "export CLAUDE_CONFIG_DIR=/path/to/.claude")
     folder = state.path()
+    test_file = state.path("doctor.tmp")
     try:
-        state.write_atomically(state.path("doctor.tmp"), b"\n")
-        os.unlink(state.path("doctor.tmp"))
+        state.write_atomically(test_file, b"\n")
+        os.unlink(test_file)
     except OSError as error:
-        verb = "chmod -R u+rwX" if isinstance(error, PermissionError) else "df -h"
+        command = "chmod -R u+rwX" if isinstance(error, PermissionError) else "df -h"
         text = f"{folder} cannot be written ({error.strerror}), so no checkpoint is kept."
-        return problem("state", text, f"{verb} {shlex.quote(folder)}")
+        return problem("state", text, f"{command} {shlex.quote(folder)}")
     return ok("state", folder)
-
-
-def check() -> Iterator[Finding]:
-    yield from (python(), git(), client(), state_folder())

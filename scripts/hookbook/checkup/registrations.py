@@ -1,105 +1,130 @@
-"""Hook entries in settings, and the copied trees that they point at."""
+"""Checks of the hook entries in the settings, and of the copied trees that they run."""
 
 from __future__ import annotations
 
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from common import config, installation, jsonfile
 from common.text import first_few
-from hookbook import hook_entries, worktree_hook
+from hookbook import catalog, hook_entries, worktree_hook
+from hookbook.checkup import installed_plugin
 from hookbook.checkup.finding import Finding, edit, note, ok, problem
 from hookbook.console import CommandError, Console
-from hookbook.project_copy import ProjectCopy
+from hookbook.copying.draft_check import IncompatibleTree
+from hookbook.copying.import_check import Incompatibility
+from hookbook.copying.project_copy import CopyRegistration, ProjectCopy
+from hookbook.copying.update_plan import UpdatePlan
 
-_SCRIPT = re.compile(r"\.(py|sh|bash|js|mjs|cjs|ts|rb)$")
+MAX_WORDS_TO_SCRIPT = 3  # as in `uv run script.py`
+_SCRIPT_SUFFIX = re.compile(r"\.(py|sh|bash|js|mjs|cjs|ts|rb)$")
+_ALLOWS_FOR_ABSENCE = re.compile(r"\btest\b|\[ |\|\|")
+_PROJECT_VARIABLE = re.compile(r"\$\{?CLAUDE_PROJECT_DIR\}?")
 
 
 def check(console: Console) -> Iterator[Finding]:
-    unreadable = False
+    """Check each settings file, then the project's copy and the worktree hook's."""
+    all_readable = True
     for path in hook_entries.all_files(console.settings_folder):
         try:
-            yield from _dangling(path, console.settings_folder)
+            yield from _check_scripts_exist(path, console.settings_folder)
         except jsonfile.BadFile as error:
-            unreadable = True
+            all_readable = False
             yield problem("settings", f"{error}. The client ignores its hooks.", edit(path))
-    if not unreadable:
-        yield from _project_copy(console)
-        yield from _worktree_hook(console)
+    if not all_readable:
+        return
+    if console.project.trusted:
+        try:
+            yield from _check_project_copy(ProjectCopy(console), console)
+        except (CommandError, jsonfile.BadFile) as error:
+            yield problem("copy", str(error), edit(console.copy_root))
+    yield from _check_worktree_hook(console)
 
 
-def _dangling(path: str, folder: str) -> Iterator[Finding]:
-    """Anyone's hooks: `python3 missing.py` exits 2, which blocks every call that it matches."""
-    absent = {
-        script: event
-        for event, command in hook_entries.commands(path)
-        for script in _scripts(command, folder)
-        if not os.path.exists(script)
-    }
-    for script, event in absent.items():
-        text = f"{path} has a {event} hook that runs {script}, which does not exist."
-        yield problem("settings", text, edit(path))
+def _check_scripts_exist(settings_file: str, project_folder: str) -> Iterator[Finding]:
+    """Check anyone's hooks: `python3 missing.py` exits 2, which blocks each call it matches."""
+    missing = {}
+    for event, command in hook_entries.commands(settings_file):
+        for script in _required_scripts(command, project_folder):
+            if not os.path.exists(script):
+                missing[script] = event
+    for script, event in missing.items():
+        text = f"{settings_file} has a {event} hook that runs {script}, which does not exist."
+        yield problem("settings", text, edit(settings_file))
 
 
-def _scripts(command: str, folder: str) -> list[str]:
-    if re.search(r"\btest\b|\[ |\|\|", command):  # it allows for the file's absence
-        return []
+def _required_scripts(command: str, project_folder: str) -> Iterator[str]:
+    if _ALLOWS_FOR_ABSENCE.search(command):
+        return
     try:
         words = shlex.split(command)
     except ValueError:
-        return []
-    words = [re.sub(r"\$\{?CLAUDE_PROJECT_DIR\}?", lambda _: folder, word) for word in words]
-    paths = [os.path.expanduser(os.path.expandvars(word)) for word in words[:3]]
-    return [path for path in paths if os.path.isabs(path) and _SCRIPT.search(path)]
+        return
+    for word in words[:MAX_WORDS_TO_SCRIPT]:
+        in_project = _PROJECT_VARIABLE.sub(lambda _: project_folder, word)
+        path = os.path.expanduser(os.path.expandvars(in_project))
+        if os.path.isabs(path) and _SCRIPT_SUFFIX.search(path):
+            yield path
 
 
-def _project_copy(console: Console) -> Iterator[Finding]:
-    if not console.project.trusted:
+def _check_project_copy(copy: ProjectCopy, console: Console) -> Iterator[Finding]:
+    if not copy.recipes:
+        if hook_entries.entries_of(copy.settings_file, installation.COPY_LAUNCHER):
+            text = f"{copy.settings_file} registers {installation.COPY_DIR}, which holds no recipe."
+            yield problem("copy", text, console.command("copy"))
         return
-    update = console.command("copy")
-    try:
-        copy = ProjectCopy(console)
-        registered = hook_entries.entries_of(copy.settings_file, installation.COPY_LAUNCHER)
-        if not copy.copied and not copy.own:
-            if registered:
-                folder = installation.COPY_DIR
-                text = f"{copy.settings_file} registers {folder}, which holds no recipe."
-                yield problem("copy", text, update)
-            return
-        plan = copy.plan()
-        stale = [*plan.write, *plan.delete]
-        index, entries = ("", {}) if stale else copy.wiring()
-    except (CommandError, jsonfile.BadFile) as error:
-        yield problem("copy", str(error), edit(console.copy_root))
+    if catalog.is_older(catalog.version(), copy.hookbook_version):  # `copy` would downgrade it
+        text = f"made by Hookbook {copy.hookbook_version}; this command is {catalog.version()}."
+        yield note("copy", text, installed_plugin.UPDATE)
         return
-    if stale:
-        yield problem(
-            "copy", f"{installation.COPY_DIR} is out of date: {first_few(stale)}.", update
-        )
-    elif registered != entries or not copy.index_is(index):
-        yield problem(
-            "copy", f"{installation.COPY_DIR} is not registered as its recipes need.", update
-        )
-    else:
-        yield ok("copy", f"{', '.join(copy.copied + copy.own)}, up to date")
+    plan = copy.plan()
+    yield _check_up_to_date(copy, plan, console)
     if plan.edited:
-        newer = " Hookbook has a newer version." if plan.conflicts else ""
-        yield note("copy", f"edited in this project: {first_few(plan.edited)}.{newer}")
+        text = f"edited in this project: {first_few(plan.edited)}."
+        if plan.conflicts:
+            text += " Hookbook has a newer version."
+        yield note("copy", text)
 
 
-def _worktree_hook(console: Console) -> Iterator[Finding]:
-    name, setup = worktree_hook.RECIPE, console.command("setup")
-    wanted = console.config.lookup(name, "enabled", config.ENABLED)[0]
+def _check_up_to_date(copy: ProjectCopy, plan: UpdatePlan, console: Console) -> Finding:
+    folder = installation.COPY_DIR
+    reasons = plan.incompatibilities()
+    if reasons and plan.changes:
+        return _needs_editing(f"{folder} is out of date, and cannot be updated yet", reasons, copy)
+    if reasons:
+        return _needs_editing(f"{folder} does not work as written", reasons, copy)
+    if plan.changes:
+        text = f"{folder} is out of date: {first_few(plan.changes)}."
+        return problem("copy", text, console.command("copy"))
+    try:
+        needed = CopyRegistration.of(copy)
+    except IncompatibleTree as error:
+        return _needs_editing(f"{folder} does not work as written", error.reasons, copy)
+    registered = hook_entries.entries_of(copy.settings_file, installation.COPY_LAUNCHER)
+    if registered != needed.entries or not copy.has_index(needed.index):
+        text = f"{folder} is not registered as its recipes need."
+        return problem("copy", text, console.command("copy"))
+    return ok("copy", f"{', '.join(copy.recipes)}, up to date")
+
+
+def _needs_editing(summary: str, reasons: Sequence[Incompatibility], copy: ProjectCopy) -> Finding:
+    details = first_few([reason.text for reason in reasons])
+    return problem("copy", f"{summary}: {details}.", edit(str(copy.root / reasons[0].path)))
+
+
+def _check_worktree_hook(console: Console) -> Iterator[Finding]:
+    name = worktree_hook.RECIPE
+    setup = console.command("setup")
     if not worktree_hook.is_registered():
-        if wanted and name not in console.copied_recipes():
+        enabled, _ = console.config.lookup(name, "enabled", config.ENABLED)
+        if enabled and name not in console.copied_recipes():
             yield problem(name, "it is on, but its hooks are not registered.", setup)
         return
-    copy = worktree_hook.hook_tree()
-    copy.copied = [name]
-    if not os.path.isfile(copy.launcher):
-        text = f"its hooks point at {copy.launcher}, which is gone, so no worktree can be made."
+    tree = worktree_hook.hook_tree()
+    if not os.path.isfile(tree.launcher):
+        text = f"its hooks point at {tree.launcher}, which is gone, so no worktree can be made."
         yield problem(name, text, setup)
-    elif copy.plan().write:
-        yield problem(name, f"its hooks run an outdated copy, {copy.root}.", setup)
+    elif tree.plan().write:
+        yield problem(name, f"its hooks run an outdated copy, {tree.root}.", setup)

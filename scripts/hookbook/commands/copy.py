@@ -2,7 +2,8 @@
 
 They go, with what they import, into .claude/hooks/hookbook/ and are registered
 in .claude/settings.json. Without names it updates and registers what is there.
-A file that was edited there is kept unless you agree, or add --force.
+A file that was edited there is kept unless you agree, or add --force. If an edited
+file or a recipe of your own would not work after the update, nothing is changed.
 
 examples:
   hookbook copy block-dangerous-commands format-on-edit
@@ -15,9 +16,9 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from common import installation
-from hookbook import catalog, hook_entries
+from hookbook import catalog
 from hookbook.console import CommandError, Console
-from hookbook.project_copy import ProjectCopy
+from hookbook.copying.project_copy import ProjectCopy
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -27,46 +28,54 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, console: Console) -> int:
-    copy = ProjectCopy(console)
-    copy.require_trust()
+    copy = ProjectCopy.for_update(console)
+    names = catalog.check_names(args.names, catalog.names() + copy.own)
     if args.remove:
-        return _remove(copy, args, console)
-    names = catalog.known(args.names, catalog.names() + copy.own)
-    copy.copied = sorted({*copy.copied, *names} - {*copy.own})
-    if not copy.copied and not copy.own:
-        if hook_entries.register(copy.settings_file, installation.COPY_LAUNCHER, {}):
-            console.say("Nothing is copied here, so its hooks were taken out of the settings.")
-            return 0
+        _remove(copy, names, console, force=args.force)
+    elif names or copy.recipes:
+        _add(copy, names, console, force=args.force)
+    elif copy.register({}):
+        console.say("Nothing is copied here, so its hooks were taken out of the settings.")
+    else:
         raise CommandError(f"nothing is copied here yet. Name recipes: {console.command('list')}")
-    copy.update(args.force)
-    console.say(f"{copy.root} holds {', '.join(copy.copied + copy.own)}.")
-    console.say("Commit it together with .claude/settings.json.")
     return 0
 
 
-def _remove(copy: ProjectCopy, args: Namespace, console: Console) -> int:
-    if not args.names:
-        raise CommandError(f"name what to remove: {', '.join(copy.copied + copy.own) or 'nothing'}")
-    for name in catalog.known(args.names, catalog.names() + copy.own):
-        if name not in copy.copied + copy.own:
-            raise CommandError(f"{name} is not copied into {copy.folder}.")
-    names = catalog.known(args.names, copy.copied + copy.own)
+def _add(copy: ProjectCopy, names: list[str], console: Console, *, force: bool) -> None:
+    copy.copied = sorted({*copy.copied, *names}.difference(copy.own))
+    copy.update(force=force)
+    copy.install_packages()
+    console.say(f"{copy.root} holds {', '.join(copy.recipes)}.")
+    console.say("Commit it together with .claude/settings.json.")
+
+
+def _remove(copy: ProjectCopy, names: list[str], console: Console, *, force: bool) -> None:
+    if not names:
+        raise CommandError(f"name what to remove: {', '.join(copy.recipes) or 'nothing'}")
+    for name in names:
+        if name not in copy.recipes:
+            raise CommandError(f"{name} is not copied into {copy.project_folder}.")
     own = [name for name in names if name in copy.own]
-    for name in own:
-        question = f"{name} is this project's own recipe. Delete {copy.recipe_file(name)}?"
-        if not args.force and not console.confirm(question):
-            disable = console.command(f"disable {name} --project")
-            raise CommandError(
-                f"{name} is this project's own recipe, and removing it deletes its file. Add "
-                f"--force for that, or switch it off: {disable}"
-            )
+    if not force:
+        for name in own:
+            _confirm_deletion(copy, name, console)
+
     copy.copied = [name for name in copy.copied if name not in names]
     copy.own = [name for name in copy.own if name not in names]
-    copy.update(args.force)
+    copy.update(force=force)
     for name in own:
         copy.recipe_file(name).unlink()
-    copy.sweep()
-    console.say(
-        f"Removed {', '.join(names)} from {installation.COPY_DIR} and .claude/settings.json."
+    copy.remove_clutter()
+    copy.install_packages()
+    removed = ", ".join(names)
+    console.say(f"Removed {removed} from {installation.COPY_DIR} and .claude/settings.json.")
+
+
+def _confirm_deletion(copy: ProjectCopy, name: str, console: Console) -> None:
+    if console.confirm(f"{name} is this project's own recipe. Delete {copy.recipe_file(name)}?"):
+        return
+    disable = console.command(f"disable {name} --project")
+    raise CommandError(
+        f"{name} is this project's own recipe, and removing it deletes its file. Add "
+        f"--force for that, or switch it off: {disable}"
     )
-    return 0

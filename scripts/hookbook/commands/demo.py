@@ -13,11 +13,12 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 
-from hookbook import catalog, rehearsal
+from common.recipe import Recipe
+from hookbook import catalog, installer, scenarios
 from hookbook.console import Console
-from hookbook.rehearsal import Part, Rehearsal
+from hookbook.scenarios import InstalledRecipe, ScenarioResult, ScenarioRunner
 
-_MOST_LINES = 8
+MAX_LINES = 8  # of each text, unless recipes are named
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -25,16 +26,33 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, console: Console) -> int:
-    recipes = catalog.named(args.names) or sorted(
-        catalog.recipes(), key=lambda recipe: (not recipe.default, recipe.order, recipe.name)
-    )
+    if args.names:
+        recipes = catalog.named(args.names)
+        max_lines = None
+    else:
+        recipes = sorted(catalog.recipes(), key=_defaults_first)
+        max_lines = MAX_LINES
     outcomes: Counter[str] = Counter()
-    with Rehearsal() as scratch:
-        for played in scratch.play_all([Part(recipe) for recipe in recipes], console):
-            rehearsal.show(played, console, None if args.names else _MOST_LINES)
-            console.say()
-            outcomes[played.outcome] += 1
+    with ScenarioRunner(installer.THIS_PYTHON, fetch_packages=True) as runner:
+        results = runner.play_all([InstalledRecipe(recipe.name) for recipe in recipes], console)
+        for recipe, result in zip(recipes, results):
+            _show(recipe, result, console, max_lines)
+            outcomes[result.outcome] += 1
     console.say(
         f"{outcomes['ok']} ran, {outcomes['skipped']} skipped, {outcomes['failed']} failed."
     )
-    return int(outcomes["failed"] > 0)
+    return 1 if outcomes["failed"] else 0
+
+
+def _defaults_first(recipe: Recipe) -> tuple[bool, int, str]:
+    return not recipe.default, recipe.order, recipe.name
+
+
+def _show(recipe: Recipe, result: ScenarioResult, console: Console, max_lines: int | None) -> None:
+    console.line((recipe.name, "bold"), f"  {recipe.summary}")
+    scenarios.show_steps(result.steps, console, max_lines)
+    if result.outcome == "failed":
+        console.say(f"  failed: {result.reason}", "red")
+    elif result.outcome == "skipped":
+        console.say(f"  skipped: {result.reason}", "dim")
+    console.say()

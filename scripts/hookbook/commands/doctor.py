@@ -1,4 +1,4 @@
-"""Prove that the hooks work here, and say how to mend what does not.
+"""Prove that the hooks work here, and say how to fix what does not.
 
 Each recipe that is on plays its demo scenario on a scratch project, through the
 launcher that the client runs. Python, the client, config, packages, this
@@ -18,11 +18,13 @@ from dataclasses import asdict
 
 from common.text import count
 from hookbook import catalog
-from hookbook.checkup import machine, plugin, recipes, registrations, tools
+from hookbook.checkup import enabled_recipes, installed_plugin, machine, registrations, tools
 from hookbook.checkup.finding import NOTE, OK, PROBLEM, Finding
 from hookbook.console import Console
+from hookbook.rehearsal import Part
 
 _STYLES = {OK: "green", NOTE: "yellow", PROBLEM: "red"}
+_STATUS_WIDTH = len(PROBLEM) + 1
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -30,36 +32,40 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, console: Console) -> int:
-    width = max(map(len, catalog.names() + console.own_recipes()))
+    subject_width = max(map(len, catalog.names() + console.own_recipes()))
     findings = []
-    for finding in _examine(console):
+    for finding in _run_checks(console):
         findings.append(finding)
         if not args.json:
-            _show(finding, width, console)
-    problems = sum(finding.status == PROBLEM for finding in findings)
+            _show(finding, subject_width, console)
+    problems = [finding for finding in findings if finding.status == PROBLEM]
     if args.json:
         console.json([asdict(finding) for finding in findings])
+    elif problems:
+        console.say(f"\n{count(len(problems), 'problem')} found.", "bold")
     else:
-        console.say(f"\n{count(problems, 'problem') if problems else 'No problem'} found.", "bold")
-    return int(problems > 0)
+        console.say("\nNo problem found.", "bold")
+    return 1 if problems else 0
 
 
-def _examine(console: Console) -> Iterator[Finding]:
-    basics = list(machine.check())
-    yield from basics
-    yield from plugin.check(console)
-    yield from recipes.config(console)
+def _run_checks(console: Console) -> Iterator[Finding]:
+    basics = machine.check()
     broken = {finding.subject for finding in basics if finding.status == PROBLEM}
+    yield from basics
+    yield from installed_plugin.check(console)
+    yield from enabled_recipes.check_config(console)
     if "state" not in broken:
         yield from registrations.check(console)
-    enabled = recipes.enabled(console)
-    yield from tools.check(enabled, console)
-    if not broken & {"python", "state"}:
-        yield from recipes.answers(enabled, console)
+    enabled = enabled_recipes.find(console)
+    built_in = enabled_recipes.built_in(enabled, console)
+    yield from tools.check([Part(recipe) for recipe in built_in], console)
+    if "python" not in broken and "state" not in broken:
+        yield from enabled_recipes.check_answers(enabled, console)
 
 
-def _show(finding: Finding, width: int, console: Console) -> None:
-    status = (finding.status.ljust(len(PROBLEM) + 1), _STYLES[finding.status])
-    console.line(status, (finding.subject.ljust(width + 2), "bold"), finding.text)
+def _show(finding: Finding, subject_width: int, console: Console) -> None:
+    status = finding.status.ljust(_STATUS_WIDTH)
+    subject = finding.subject.ljust(subject_width + 2)
+    console.line((status, _STYLES[finding.status]), (subject, "bold"), finding.text)
     if finding.fix:
-        console.line(" " * (len(PROBLEM) + 1), "Run: ", (finding.fix, "cyan"))
+        console.line(" " * _STATUS_WIDTH, "Run: ", (finding.fix, "cyan"))

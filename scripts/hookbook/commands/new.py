@@ -14,10 +14,12 @@ from argparse import ArgumentParser, Namespace
 from common.events import EVENTS, WORKTREE_EVENTS, ToolEvent
 from common.runtime import wire
 from common.text import did_you_mean
-from hookbook import catalog, hook_entries, samples
+from hookbook import catalog, hook_entries, sample_events
 from hookbook.console import CommandError, Console
-from hookbook.project_copy import ProjectCopy
+from hookbook.copying.project_copy import ProjectCopy
 
+MAX_REPLIES_LISTED = 6
+_INDENT = "    "
 _TEMPLATE = '''\
 """Say here, in one line, what this recipe does."""
 
@@ -84,24 +86,29 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, console: Console) -> int:
-    _check(args)
-    copy = ProjectCopy(console)
-    copy.require_trust()
+    _check_arguments(args)
+    copy = ProjectCopy.for_update(console)
     file = copy.recipe_file(args.name)
     if args.name in (*catalog.names(), "engines") or file.exists():
         raise CommandError(f"the name {args.name} is taken. Choose another.")
-    hook_entries.read_hooks(copy.settings_file)
+    hook_entries.read_hooks(copy.settings_file)  # broken settings stop it before any change
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_bytes(source(args.name, args.event, args.tool).encode())
-    copy.own.append(args.name)
-    copy.update()
+    try:
+        file.write_bytes(source(args.name, args.event, args.tool).encode())
+        copy.own.append(args.name)
+        copy.update()
+    except BaseException:  # a refused update must leave the tree as it was
+        file.unlink(missing_ok=True)
+        copy.remove_clutter()
+        raise
+    copy.install_packages()
     console.say(f"Wrote {file}, and registered it for {args.event}.")
     console.say(f"Try it: {console.command(f'try {args.name}')}")
     console.say(f"After changing its events or tools: {console.command('copy')}")
     return 0
 
 
-def _check(args: Namespace) -> None:
+def _check_arguments(args: Namespace) -> None:
     if not re.fullmatch(r"[a-z][a-z0-9]*(-[a-z0-9]+)*", args.name):
         raise CommandError("a name is lower-case words joined by hyphens, such as keep-migrations.")
     if args.event not in EVENTS:
@@ -118,23 +125,33 @@ def _check(args: Namespace) -> None:
 
 
 def source(name: str, event: str, tools: list[str]) -> str:
-    fields = samples.fields(event, "", tools)
+    """The source of a new recipe for one event."""
+    tools_argument = ""
+    if tools:
+        tools_argument = f"\n{_INDENT}tools={_literal(tools, _INDENT)},"
+    indent = _INDENT * 2
+    fields = sample_events.fields(event, "", tools)
+    field_lines = [f"{indent}{key}={_literal(value, indent)}," for key, value in fields.items()]
+    replies = wire.takes(event)
     return _TEMPLATE.format(
         name=name,
         event=event,
-        tools=f"\n    tools={_literal(tools, '    ')}," if tools else "",
-        takes=", ".join(wire.takes(event)[:6]),
-        helper="message" if "message" in wire.takes(event) else "compaction_instructions",
-        fields="\n".join(f"{' ' * 8}{k}={_literal(v, ' ' * 8)}," for k, v in fields.items()),
+        tools=tools_argument,
+        takes=", ".join(replies[:MAX_REPLIES_LISTED]),
+        helper="message" if "message" in replies else "compaction_instructions",
+        fields="\n".join(field_lines),
     )
 
 
 def _literal(value: object, indent: str) -> str:
-    """With trailing commas, which a host's formatter leaves alone at any line length."""
-    inner = indent + "    "
+    """Python source for a value. Trailing commas keep a host's formatter from joining its lines."""
+    inner = indent + _INDENT
     if isinstance(value, dict) and value:
-        items = [f"{inner}{json.dumps(k)}: {_literal(v, inner)},\n" for k, v in value.items()]
-        return "{\n" + "".join(items) + indent + "}"
+        lines = [f"{inner}{json.dumps(k)}: {_literal(v, inner)},\n" for k, v in value.items()]
+        return "{\n" + "".join(lines) + indent + "}"
     if isinstance(value, list) and value:
-        return "[\n" + "".join(f"{inner}{_literal(v, inner)},\n" for v in value) + indent + "]"
-    return json.dumps(value) if isinstance(value, str) else repr(value)
+        lines = [f"{inner}{_literal(item, inner)},\n" for item in value]
+        return "[\n" + "".join(lines) + indent + "]"
+    if isinstance(value, str):
+        return json.dumps(value)  # for its double quotes
+    return repr(value)

@@ -21,7 +21,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, console: Console) -> int:
-    names = catalog.known(args.names, catalog.names() + console.own_recipes())
+    names = catalog.check_names(args.names, catalog.names() + console.own_recipes())
     session = console.session()[0]
     pause.set_paused(session, sorted({*pause.paused(session), *(names or [pause.ALL])}))
     what = ", ".join(names) or "every recipe, the guards too,"

@@ -20,7 +20,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, console: Console) -> int:
     everything = catalog.names() + console.own_recipes()
-    names = catalog.known(args.names, everything)
+    names = catalog.check_names(args.names, everything)
     session = console.session()[0]
     before = pause.paused(session)
     paused = everything if pause.ALL in before else before

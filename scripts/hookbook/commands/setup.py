@@ -18,31 +18,32 @@ from hookbook.console import Console
 
 
 def run(args: Namespace, console: Console) -> int:
-    on = [recipe.name for recipe in catalog.recipes() if catalog.is_on(recipe, console.config)]
-    if (
-        os.path.basename(installation.ROOT) == installation.WORKTREE_HOOK_DIR
-    ):  # it has to answer even while off
-        on = catalog.names()
-    sources = [installation.recipe_file(name) for name in on]
+    enabled = _enabled_recipes(console)
+    recipe_files = [installation.recipe_file(name) for name in enabled]
     if not installation.is_copy():
-        sources += [
-            installation.recipe_file(name, console.copy_root) for name in console.copied_recipes()
-        ]
-    for_options = catalog.option_packages(catalog.named(on), console.config)
-    installer.install_missing(sources, console, for_options)
+        for name in console.copied_recipes():
+            recipe_files.append(installation.recipe_file(name, console.copy_root))
+    for_options = catalog.option_packages(catalog.named(enabled), console.config)
+    installer.install_missing(recipe_files, console, also=for_options)
     if not installation.is_copy():
-        _renew_worktree_hook(on, console)
+        _renew_worktree_hook(enabled, console)
     for problem in console.config.problems:
         console.say(problem, "red")
-    console.say(f"Ready. Hooks run on {installer.hook_python()[0]}.")
-    return int(bool(console.config.problems))
+    console.say(f"Ready. Hooks run on {installer.hook_python().executable}.")
+    return 1 if console.config.problems else 0
 
 
-def _renew_worktree_hook(on: list[str], console: Console) -> None:
-    from hookbook import worktree_hook
+def _enabled_recipes(console: Console) -> list[str]:
+    if os.path.basename(installation.ROOT) == installation.WORKTREE_HOOK_DIR:
+        return catalog.names()  # the worktree hook has to answer even while its recipe is off
+    return [recipe.name for recipe in catalog.recipes() if catalog.is_on(recipe, console.config)]
 
-    source = console.config.lookup(worktree_hook.RECIPE, "enabled", config.ENABLED)[1]
-    if source and worktree_hook.RECIPE in on:
+
+def _renew_worktree_hook(enabled: list[str], console: Console) -> None:
+    from hookbook import worktree_hook  # a copy has this command, but not that module
+
+    _, source = console.config.lookup(worktree_hook.RECIPE, "enabled", config.ENABLED)
+    if source and worktree_hook.RECIPE in enabled:
         worktree_hook.refuse_rivals(console.settings_folder)
         if worktree_hook.register(source.path):
             console.say("Registered the worktree hooks.")

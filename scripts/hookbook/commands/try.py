@@ -19,14 +19,15 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from common import config, events, installation, process
+from common import config, events, process
 from common.answer import Answer
-from common.stage import Stage, Unavailable
+from common.recipe import DEFAULT_TIMEOUT
+from common.stage import Stage
 from common.text import did_you_mean
-from hookbook import catalog, rehearsal, samples
+from hookbook import catalog, installer, sample_events, scenarios, tree_process, tree_worker
 from hookbook.console import CommandError, Console
-from hookbook.project_copy import ProjectCopy
-from hookbook.rehearsal import Part, Rehearsal
+from hookbook.scenarios import InstalledRecipe, ScenarioRunner
+from hookbook.wiring import Declared
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -38,79 +39,90 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, console: Console) -> int:
-    part = _find(args.name, console)
-    with Rehearsal() as scratch:
-        if part.recipe.play and not args.event and not args.payload:
-            played = scratch.play(part)
-            steps, failure = played.steps, played.why
+    recipe, declared = _find_recipe(args.name, console)
+    failure = ""
+    with ScenarioRunner(installer.THIS_PYTHON, fetch_packages=True) as runner:
+        if declared.has_scenario and not args.event and not args.payload:
+            result = runner.play(recipe)
+            steps = result.steps
+            failure = result.reason
         else:
-            try:
-                stage = scratch.stage(part)
-            except Unavailable as lack:
-                raise CommandError(str(lack)) from None
-            payload = _given(args.payload, stage, console) if args.payload else None
-            payload = payload or _sample(args.event, part, stage)
-            answer = _run_alone(part, payload, stage, scratch.python)
+            stage = runner.stage(recipe)
+            if args.payload:
+                payload = _read_payload(args.payload, stage, console)
+                _use_real_project(stage, console)
+            else:
+                payload = _sample_payload(args.event, declared, stage)
+            answer = _run_alone(recipe, declared, payload, stage)
             stage.story.append((f"{answer.event}: {args.payload or 'a sample event'}", answer))
-            steps, failure = rehearsal.steps(stage), ""
+            steps = tree_worker.steps_of(stage)
     if args.json:
-        console.json([{"event": happened, "answer": said} for happened, said in steps])
+        console.json([{"event": event, "answer": sentences} for event, sentences in steps])
     else:
-        rehearsal.show_steps(steps, console)
+        scenarios.show_steps(steps, console)
     if failure:
-        raise CommandError(f"the scenario of {part.recipe.name} stopped: {failure}")
+        raise CommandError(f"the scenario of {recipe.name} stopped: {failure}")
     return 0
 
 
-def _find(typed: str, console: Console) -> Part:
-    name = catalog.known([typed], catalog.names() + console.own_recipes())[0]
-    if name in console.copied_recipes():
-        copy = ProjectCopy(console)
-        return Part(copy.load(name), copy.root)
-    return Part(catalog.named([name])[0])
+def _find_recipe(typed: str, console: Console) -> tuple[InstalledRecipe, Declared]:
+    """The recipe as the project's copy has it, or else as Hookbook has."""
+    [name] = catalog.check_names([typed], catalog.names() + console.own_recipes())
+    if name not in console.copied_recipes():
+        [recipe] = catalog.named([name])
+        return InstalledRecipe(name), Declared.of(recipe)
+    root = Path(console.copy_root)
+    loaded = tree_process.load(root, recipes=[name])
+    if loaded.errors:
+        raise CommandError(f"{root}/{loaded.errors[0]}")
+    return InstalledRecipe(name, root), loaded.declarations[0]
 
 
-def _sample(event: str | None, part: Part, stage: Stage) -> dict[str, object]:
-    handled = part.recipe.events
+def _sample_payload(event: str | None, recipe: Declared, stage: Stage) -> dict[str, object]:
+    """A sample of the event; by default, of the first that the recipe handles."""
+    handled = list(recipe.events)
     event = event or next(iter(handled), "")
     if event not in handled:
-        hint = did_you_mean(event, list(handled)) or f" It handles: {', '.join(handled)}."
-        raise CommandError(f"{part.recipe.name} does not handle {event}.{hint}")
-    return stage.payload(event, **samples.fields(event, str(stage.root), handled[event]))
+        hint = did_you_mean(event, handled) or f" It handles: {', '.join(handled)}."
+        raise CommandError(f"{recipe.name} does not handle {event}.{hint}")
+    fields = sample_events.fields(event, str(stage.root), recipe.events[event])
+    return stage.payload(event, **fields)
 
 
-def _given(source: str, stage: Stage, console: Console) -> dict[str, object]:
-    if source == "-" and console.in_session:
+def _read_payload(source: str, stage: Stage, console: Console) -> dict[str, object]:
+    if source != "-":
+        data = Path(console.cwd, source).read_bytes()
+    elif console.in_session:
         raise CommandError("a slash command has no standard input. Name a file.")
-    data = sys.stdin.buffer.read() if source == "-" else Path(console.cwd, source).read_bytes()
+    else:
+        data = sys.stdin.buffer.read()
     try:
         event = events.parse(data)
     except events.BadInput as error:
         raise CommandError(f"{source}: {error}") from None
+    return {"session_id": stage.session_id, "cwd": console.cwd, **event.raw}
+
+
+def _use_real_project(stage: Stage, console: Console) -> None:
+    """Give the stage the person's project, config and environment, but not their state folder."""
     if os.path.isfile(config.user_file()):
         shutil.copy(config.user_file(), stage.config_dir)
     stage.env = {
         **os.environ,
-        "CLAUDE_CONFIG_DIR": str(stage.config_dir),  # so that no real session's state changes
+        "CLAUDE_CONFIG_DIR": str(stage.config_dir),
         "CLAUDE_PROJECT_DIR": console.project.launch_dir,
     }
-    return {"session_id": stage.session_id, "cwd": console.cwd, **event.raw}
 
 
-def _run_alone(part: Part, payload: dict[str, object], stage: Stage, python: str) -> Answer:
-    argv = [
-        python,
-        "-I",
-        "-S",
-        "-X",
-        "utf8",
-        installation.recipe_file(part.recipe.name, str(part.root)),
-    ]
+def _run_alone(
+    recipe: InstalledRecipe, declared: Declared, payload: dict[str, object], stage: Stage
+) -> Answer:
+    """Run the recipe's file as a script, on one payload."""
     event = str(payload["hook_event_name"])
-    done = process.run(
-        argv,
-        timeout=part.recipe.timeouts.get(event, 60),
+    result = process.run(
+        [sys.executable, "-I", "-S", "-X", "utf8", recipe.file],
+        timeout=declared.timeouts.get(event, DEFAULT_TIMEOUT),
         env=stage.env,
         stdin=json.dumps(payload).encode(),
     )
-    return Answer(event, done.code, os.fsdecode(done.stdout), os.fsdecode(done.stderr))
+    return Answer(event, result.code, os.fsdecode(result.stdout), os.fsdecode(result.stderr))

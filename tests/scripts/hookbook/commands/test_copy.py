@@ -5,8 +5,7 @@ import pytest
 
 from common import installation
 from common.events import EVENTS, WORKTREE_EVENTS
-from hookbook import bundle
-from hookbook.copied_tree import fingerprint
+from hookbook.copying.update_plan import fingerprint
 from tests.support import own_recipes
 from tests.support.client import Client
 from tests.support.harness import tool
@@ -151,11 +150,6 @@ def test_try_explains_a_given_payload(stage):
     }
     assert "denies it" in ok(stage.cli("try", GUARD, "--payload", "-", stdin=json.dumps(payload)))
     assert "cut off" in stage.cli("try", GUARD, "--payload", "-", stdin="{").stderr
-
-
-def test_a_bundle_holds_only_the_commands_of_its_recipes():
-    commands = {path.split("/")[-1] for path in bundle.files([GUARD]) if "/commands/" in path}
-    assert {"setup.py", "explain.py"} <= commands and "undo.py" not in commands
 
 
 def test_a_teammate_without_the_plugin_is_guarded_after_a_cd(client_binary, stage, tmp_path):

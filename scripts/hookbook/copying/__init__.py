@@ -1,0 +1,1 @@
+"""Making and updating self-contained copies of Hookbook: in a project, or in the state folder."""

@@ -1,0 +1,130 @@
+"""Choosing the files of a self-contained tree: some recipes, and only what they import."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from common import installation
+from hookbook import cli
+from hookbook.catalog import ROOT
+from hookbook.copying.python_source import PythonSource, module_name, with_parents
+
+INDEX = "scripts/recipe_index.py"
+LAUNCHER = "scripts/run-hook"
+# Modules that only the plugin imports. A copy mentions them, but never reaches that code.
+PLUGIN_ONLY = ("hookbook.slash", "hookbook.worktree_hook")
+# Starts each Python file, because the host project's formatters and checkers have other settings.
+HEADER = "# fmt: off\n# flake8: noqa\n# mypy: ignore-errors\n"
+
+_COMMANDS_OF_EVERY_COPY = ("log", "pause", "resume", "setup")
+_SUPPORT_FILES = {
+    ".gitattributes": "# sh cannot run a script with CRLF line ends.\n* text=auto eol=lf\n",
+    ".gitignore": "# A host's own patterns must not drop a part of this tree.\n!*/\n!*.py\n"
+    "!run-hook\n!*.json\n__pycache__/\n",
+    ".prettierrc.json": '{\n  "useTabs": false,\n  "tabWidth": 2\n}\n',  # for manifest.json
+    "ruff.toml": '# Keeps the host project\'s ruff out of this tree.\nexclude = ["*"]\n',
+}
+
+
+@dataclass
+class Bundle:
+    """What a copied tree needs, apart from its index and manifest."""
+
+    files: dict[str, bytes]
+    """Hookbook's own files, by their path in the tree."""
+
+    local_in_use: list[str]
+    """The paths of the project's own or edited Python files that the recipes import."""
+
+
+def collect(copied: Sequence[str], own: Sequence[str], local: Mapping[str, bytes]) -> Bundle:
+    """Follow the imports of Hookbook's `copied` recipes and of the project's `own`.
+
+    `local` holds the files that the project wrote or edited. Their imports are followed too.
+    """
+    local_modules = {module_name(path): path for path in sorted(local) if path.endswith(".py")}
+    available = {*hookbook_modules(), *local_modules}
+    bundle = Bundle(_fixed_files(), [])
+    pending = _entry_points(copied, own)
+    seen = set(PLUGIN_ONLY)
+    while pending:
+        module = pending.pop()
+        if module in seen:
+            continue
+        seen.add(module)
+        pending += with_parents(module)
+        if module in hookbook_modules():
+            path = hookbook_modules()[module]
+            content = _source_file(path).read_bytes()
+            bundle.files[path] = HEADER.encode() + content
+            pending += _dependencies(path, content, available)
+        if module in local_modules:
+            path = local_modules[module]
+            bundle.local_in_use.append(path)
+            pending += _dependencies(path, local[path], available)
+    bundle.local_in_use.sort()
+    return bundle
+
+
+@cache
+def hookbook_modules() -> dict[str, str]:
+    """Every module that this version of Hookbook can copy, with its path in a copied tree."""
+    paths = ["scripts/dispatch.py"]
+    for package in ("common", "recipes", "scripts/hookbook"):
+        folder = _source_file(package)
+        for file in folder.rglob("*.py"):
+            relative = file.relative_to(folder).as_posix()
+            if not relative.startswith("_tree/"):  # where the wheel keeps common/ and recipes/
+                paths.append(f"{package}/{relative}")
+    return {module_name(path): path for path in paths}
+
+
+def _source_file(path: str) -> Path:
+    """Where the running installation keeps a path of a copied tree."""
+    if Path(path).is_relative_to("scripts/hookbook"):  # the wheel has this outside ROOT
+        return Path(cli.__file__).parent / Path(path).relative_to("scripts/hookbook")
+    return ROOT / path
+
+
+def _fixed_files() -> dict[str, bytes]:
+    files = {path: text.encode() for path, text in _SUPPORT_FILES.items()}
+    for path in ("LICENSE", LAUNCHER):
+        files[path] = (ROOT / path).read_bytes()
+    return files
+
+
+def _entry_points(copied: Sequence[str], own: Sequence[str]) -> list[str]:
+    modules = ["dispatch", "hookbook.__main__"]
+    modules += map(installation.recipe_module, [*copied, *own])
+    for name in cli.names():
+        command = cli.load(name)
+        belongs_to = getattr(command, "RECIPES", ())
+        if name in _COMMANDS_OF_EVERY_COPY or set(belongs_to).intersection(copied):
+            modules.append(command.__name__)
+    if own:  # whoever writes a recipe may want any of common/ next
+        modules += _submodules("common", hookbook_modules())
+    return modules
+
+
+def _dependencies(path: str, content: bytes, available: Iterable[str]) -> list[str]:
+    """The dotted names that a file imports. Not all of them are modules."""
+    names = _imported_names(path, content)
+    # A package says so if it imports its modules by computed names.
+    if path.endswith("/__init__.py") and b"\nCOPY_WHOLE = True" in content:
+        return [*names, *_submodules(module_name(path), available)]
+    return list(names)
+
+
+@cache
+def _imported_names(path: str, content: bytes) -> tuple[str, ...]:
+    try:
+        return tuple(PythonSource(path, content).imported_names())
+    except SyntaxError:  # `import_check` reports it
+        return ()
+
+
+def _submodules(package: str, modules: Iterable[str]) -> list[str]:
+    return [module for module in modules if module.startswith(f"{package}.")]

@@ -1,0 +1,165 @@
+"""The script that `tree_process` starts, to load recipes or to play a scenario in one tree.
+
+It reads a JSON request on stdin, and writes a JSON response to stdout. The `common` and `recipes`
+that it imports are that tree's, which may be of an older version. So it imports them inside
+functions, once the tree is on the path, and uses only names that every release has.
+"""
+
+from __future__ import annotations
+
+import importlib
+import json
+import os
+import shutil
+import sys
+import traceback
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from common.recipe import Recipe
+    from common.stage import Stage
+
+_TREE_PACKAGES = ("common", "recipes", "hookbook")
+
+
+def describe(recipe: Recipe) -> dict[str, Any]:
+    """A recipe's declaration, as JSON with the fields of `wiring.Declared`."""
+    return {
+        "name": recipe.name,
+        "default": recipe.default,
+        "order": recipe.order,
+        "guard": recipe.guard,
+        "user_only": recipe.user_only,
+        "events": {event: list(tools) for event, tools in recipe.events.items()},
+        "timeouts": recipe.timeouts,
+        "always": sorted(recipe.always),
+        "has_scenario": recipe.play is not None,
+    }
+
+
+def make_stage(setup: dict[str, Any]) -> Stage:
+    """A stage with one recipe on. `scenarios.ScenarioRunner` makes the `setup`."""
+    from common.stage import Stage
+
+    stage = Stage(Path(setup["folder"]), setup["launcher"])
+    stage.env["HOOKBOOK_PYTHON"] = setup["python"]
+    for name, enabled in setup["enabled"].items():
+        stage.configure(name, enabled=enabled)
+    for place, package_folder in setup["packages"].items():
+        link = stage.state_dir / place
+        link.parent.mkdir(parents=True, exist_ok=True)
+        if sys.platform == "win32":  # where making a link needs a privilege
+            shutil.copytree(package_folder, link)
+        else:
+            link.symlink_to(package_folder)
+    return stage
+
+
+def steps_of(stage: Stage) -> list[tuple[str, list[str]]]:
+    """Each step of the stage's story and the hook's answer, without scratch paths and ids."""
+
+    def shorten(text: str) -> str:
+        text = text.replace(str(stage.home), "~").replace(str(stage.folder), "")
+        return text.replace(stage.session_id, "SESSION")
+
+    steps = []
+    for event, answer in stage.story:
+        sentences = answer.in_words() if answer else []
+        steps.append((shorten(event), list(map(shorten, sentences))))
+    return steps
+
+
+def _load(root: Path, recipes: list[str], modules: list[str]) -> dict[str, Any]:
+    declarations = []
+    errors = []
+    for name in recipes:
+        try:
+            declarations.append(describe(_load_recipe(name)))
+        except (Exception, SystemExit) as error:
+            errors.append(_locate(error, root, f"recipes/{name.replace('-', '_')}.py"))
+    for module in modules:
+        try:
+            importlib.import_module(module)
+        except (Exception, SystemExit) as error:
+            if not _is_missing_package(error):
+                errors.append(_locate(error, root, module))
+    return {"declarations": declarations, "errors": errors}
+
+
+def _load_recipe(name: str) -> Recipe:
+    module = importlib.import_module(f"recipes.{name.replace('-', '_')}")
+    if not hasattr(module, "recipe"):
+        raise ValueError("it defines no `recipe`. Start the name of a helper module with _")
+    recipe: Recipe = module.recipe
+    if recipe.name != name:
+        raise ValueError(f"it must name its recipe {name}, not {recipe.name}")
+    return recipe
+
+
+def _is_missing_package(error: BaseException) -> bool:
+    """Whether it is for want of a third-party package, which `setup` can install later."""
+    if not isinstance(error, ModuleNotFoundError):
+        return False
+    return str(error.name).partition(".")[0] not in _TREE_PACKAGES
+
+
+def _locate(error: BaseException, root: Path, fallback_path: str) -> dict[str, Any]:
+    """The error, with the innermost line of the tree's code that led to it."""
+    found = {"path": fallback_path, "line": 0, "cause": f"{type(error).__name__}: {error}"}
+    for frame in traceback.extract_tb(error.__traceback__):
+        file = Path(frame.filename)
+        if file.is_relative_to(root):
+            found["path"] = file.relative_to(root).as_posix()
+            found["line"] = frame.lineno
+    return found
+
+
+def _play(name: str, setup: dict[str, Any]) -> dict[str, Any]:
+    from common.stage import Unavailable, Unmet
+
+    recipe = _load_recipe(name)
+    if not recipe.play:
+        return {"outcome": "skipped", "reason": "it has no scenario"}
+    stage = None
+    result: dict[str, Any] = {"outcome": "ok"}
+    try:
+        stage = make_stage(setup)
+        recipe.play(stage)
+    except Unavailable as error:
+        result.update(outcome="skipped", reason=str(error))
+    except Unmet as error:
+        result.update(outcome="failed", reason=str(error))
+    except Exception as error:
+        result.update(outcome="failed", reason=f"{type(error).__name__}: {error}")
+    if stage:
+        result.update(steps=steps_of(stage), crashes=_crashes(stage))
+    return result
+
+
+def _crashes(stage: Stage) -> list[str]:
+    """The last line of each traceback: the dispatcher's on stderr, and recipes' in the log."""
+    answers = [answer for _, answer in stage.story if answer]
+    tracebacks = [answer.stderr for answer in answers if "Traceback" in answer.stderr]
+    for log_file in stage.state_dir.glob("log/*.jsonl"):
+        for line in log_file.read_bytes().splitlines():
+            outcomes = json.loads(line).get("recipes", [])
+            tracebacks += [outcome["error"] for outcome in outcomes if "error" in outcome]
+    return [text.strip().splitlines()[-1] for text in tracebacks]
+
+
+def main() -> None:
+    request = json.load(sys.stdin)
+    root = Path(request["root"])
+    sys.path[:0] = [str(root), str(root / "scripts")]
+    sys.path += request["package_folders"]
+    with os.fdopen(os.dup(sys.stdout.fileno()), "w") as response:
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a recipe may print
+        if request["action"] == "play":
+            json.dump(_play(request["recipe"], request["setup"]), response)
+        else:
+            json.dump(_load(root, request["recipes"], request["modules"]), response)
+
+
+if __name__ == "__main__":
+    main()
