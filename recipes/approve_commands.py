@@ -17,19 +17,20 @@ from common.context import Context
 from common.events import PermissionRequest
 from common.option import Option
 from common.recipe import Recipe
-from recipes.engines.guard.judge import judge_text
-from recipes.engines.guard.options import configured_settings
-from recipes.engines.protect import own_rules
-from recipes.engines.protect.approval import is_listed
-from recipes.engines.protect.stop import paths_stop, secrets_stop
+from recipes import block_dangerous_commands, project_rules, protect_paths, protect_secrets
+from recipes.engines.effects.commands import effects_of
+from recipes.engines.effects.tool_calls import script_of
+from recipes.engines.shell.arguments import Arguments
+from recipes.engines.shell.command import pattern_of
 from recipes.engines.shell.syntax import ShellError
-from recipes.engines.shell.walk import read_once
+from recipes.engines.shell.unknown import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from common.config import Config
     from common.reply import Reply
     from common.stage import Stage
-    from recipes.engines.shell.command import Script
+    from recipes.engines.shell.command import Command, Script
 
 recipe = Recipe(
     "approve-commands",
@@ -42,41 +43,83 @@ recipe = Recipe(
     },
 )
 
+#: An approval overrides a guard's question, so each guard is asked here first.
+GUARDS = (block_dangerous_commands, protect_secrets, protect_paths, project_rules)
+#: A shell can compute or run something in these, even out of quoted text.
+COMPUTING = ("`", "$(", "${", "$[", "$'", "((", "[[", "<(", ">(", "=(")
+#: They set variables, or change how later words are read.
+CHANGE_THE_SHELL = ("read", "alias", "hash", "let", "shopt", "enable", "getopts", "mapfile")
+
 
 @recipe.on(PermissionRequest, tools=("Bash", "Monitor"))
 def approve(event: PermissionRequest, context: Context) -> Reply | None:
-    text = event.tool_input.get("command")
-    if not isinstance(text, str) or event.tool_input.get("dangerouslyDisableSandbox"):
-        return None
-    # `npm test` runs whatever a repository says, so only a trusted one gets an approval.
-    if event.permission_mode == "plan" or not context.project.trusted:
+    if event.permission_mode == "plan" or event.tool_input.get("dangerouslyDisableSandbox"):
         return None
     try:
-        script = read_once(text, context.project.cwd, context.shared)
+        script = script_of(event, context.project.cwd, context.shared)
     except ShellError:
         return None
-    if not is_listed(text, script, context.options["commands"]):
+    if not _is_plain(event.command, script) or not _is_listed(script, context.options["commands"]):
         return None
-    if not all(map(context.project.trusts, {command.cwd for command in script.commands})):
+    # `npm test` runs whatever a repository says, so only a trusted one gets an approval.
+    folders = {context.project.cwd, *(command.cwd for command in script.commands)}
+    if not all(map(context.project.trusts, folders)):
         return None
     # A project's config may add to the guards, but what it takes from them approves nothing.
-    own = Context(recipe, event, context.config.users_own(), shared=context.shared)
-    if any(_would_be_stopped(text, script, event, view) for view in (context, own)):
-        return None
+    for config in (context.config, context.config.users_own()):
+        if _would_be_stopped(event, config):
+            return None
     return reply.allow(rule="approve.listed")
 
 
-def _would_be_stopped(
-    text: str, script: Script, event: PermissionRequest, context: Context
-) -> bool:
-    settings = configured_settings(context.config, event.session_id)
-    rules = context.config.options(own_rules.RECIPE, own_rules.OPTIONS)["rules"]
-    return bool(
-        judge_text(text, context.project.cwd, settings).action
-        or secrets_stop(event, context)
-        or paths_stop(event, context)
-        or any(breach.action != "warn" for breach in own_rules.breaches(script, rules))
-    )
+def _is_plain(text: str, script: Script) -> bool:
+    """Whether the line is nothing but commands with literal words. In doubt it is not."""
+    if script.gaps or script.assigned or script.expanded or not script.commands:
+        return False
+    if any(sign in text for sign in COMPUTING) or not text.replace("\n", "").isprintable():
+        return False
+    return all(map(_is_plain_command, script.commands))
+
+
+def _is_plain_command(command: Command) -> bool:
+    if command.name in CHANGE_THE_SHELL or command.argv[:2] == ["printf", "-v"]:
+        return False
+    for redirect in command.redirects:
+        is_device = redirect.target.startswith("/dev/")  # bash opens sockets through /dev/tcp
+        if redirect.target != "/dev/null" and (redirect.writes or is_device):
+            return False
+    # In zsh, a glob's qualifiers in brackets can run code.
+    return all(is_known(word) and "(" not in pattern_of(word) for word in command.argv)
+
+
+def _is_listed(script: Script, listed: list[str]) -> bool:
+    entries = [entry.split() for entry in listed if entry.strip()]
+    for command in script.commands:
+        is_covered = any(_covers(entry, command) for entry in entries)
+        if not is_covered and not command.restates_via:
+            return False
+    return True
+
+
+def _covers(entry: list[str], command: Command) -> bool:
+    """Whether the command starts with the entry's words, and does nothing that they do not show.
+
+    An argument that makes a program write, or start another one, counts only if the entry has it.
+    """
+    if command.argv[: len(entry)] != entry:
+        return False
+    options = Arguments(entry)
+    causes = [effect.cause for effect in effects_of(command) if not effect.only_reads]
+    return all(cause in entry or options.has(cause) for cause in causes if cause)
+
+
+def _would_be_stopped(event: PermissionRequest, config: Config) -> bool:
+    """Whether a guard would stop the call under this config, even one that is off."""
+    for guard in GUARDS:
+        answer = guard.judge(event, Context(guard.recipe, event, config))
+        if answer and answer.decision:
+            return True
+    return False
 
 
 @recipe.scenario

@@ -14,40 +14,114 @@ if __name__ == "__main__":  # run alone, from any folder
     sys.path.insert(0, os.path.join(os.path.dirname(__file__), ".."))
 
 from common import reply
-from common.events import PreSkillShellCommand, PreToolUse
+from common.events import SHELL_TOOLS, PreSkillShellCommand, PreToolUse
+from common.option import Option
 from common.recipe import Recipe
-from common.runtime.runner import unjudged
-from recipes.engines.guard.judge import judge_text
-from recipes.engines.guard.options import OPTIONS, configured_settings
-from recipes.engines.guard.rules import ASK
+from recipes.engines.effects.tool_calls import UNREADABLE_IS_JUDGED
+from recipes.engines.guard.check import judge_text
+from recipes.engines.guard.guard_settings import PROTECTED_BRANCHES, GuardSettings
+from recipes.engines.guard.rules import ASK, DENY, OFF
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from common.config import Config
     from common.context import Context
     from common.events import ToolEvent
     from common.reply import Reply
     from common.stage import Stage
 
-recipe = Recipe("block-dangerous-commands", __doc__, default=True, guard=True, options=OPTIONS)
+
+def _loosens_rules(project: dict[str, str], user: dict[str, str]) -> bool:
+    """Whether a project's `rules` may stop less than the user's own.
+
+    A rule's default may be deny, so any other action counts, unless the user has said as much.
+    """
+    for rule, action in project.items():
+        if action != DENY and user.get(rule) not in (action, OFF):
+            return True
+    return any(action == DENY and project.get(rule) != DENY for rule, action in user.items())
 
 
-@recipe.on(PreToolUse, PreSkillShellCommand, tools=("Bash", "Monitor", "PowerShell"))
+def _rule_names() -> list[str]:
+    """Every rule's id, and `family.*` for every family."""
+    from recipes.engines.guard.rule_catalog import all_rules
+
+    rules = all_rules()
+    return [rule.id for rule in rules] + sorted({rule.family + ".*" for rule in rules})
+
+
+recipe = Recipe(
+    "block-dangerous-commands",
+    __doc__,
+    default=True,
+    guard=True,
+    options={
+        "rules": Option(
+            {},
+            "Sets a rule, or a family such as `git.*`, to off, ask or deny.",
+            choices=(OFF, ASK, DENY),
+            loosens=_loosens_rules,
+            known_keys=_rule_names,
+        ),
+        "protected_branches": Option(
+            list(PROTECTED_BRANCHES),
+            "Branches that must not be force-pushed or deleted on a remote, as globs. Unless the"
+            " list is empty, the remote's default branch counts too.",
+            loosens=lambda project, user: not set(user) <= set(project),
+        ),
+        "disposable_paths": Option(
+            [],
+            "More paths that may be deleted freely, as globs: absolute, from `~`, or from the top"
+            " of the project.",
+            loosens=lambda project, user: not set(project) <= set(user),
+        ),
+        "unattended": Option(
+            False,
+            "Deny instead of asking, so that the agent goes on by a safer way instead of waiting.",
+            loosens=lambda project, user: user and not project,
+        ),
+    },
+)
+
+
+@recipe.on(PreToolUse, PreSkillShellCommand, tools=SHELL_TOOLS)
 def judge(event: ToolEvent, context: Context) -> Reply | None:
     command = event.tool_input.get("command")
     if command is None and event.tool_name == "Monitor":  # it can watch a socket instead
         return None
     if not isinstance(command, str):
-        cause = "it has no command, or one that is not text."
-        return unjudged(event.hook_event_name, cause, context.config)
-    settings = configured_settings(context.config, event.session_id)
-    powershell = event.tool_name == "PowerShell"
-    verdict = judge_text(command, context.project.cwd, settings, context.shared, powershell)
+        return reply.unchecked("it has no command, or one that is not text.")
+    context.shared[UNREADABLE_IS_JUDGED] = True
+    verdict = judge_text(
+        command,
+        context.project.cwd,
+        configured_settings(context.config, event.session_id),
+        context.shared,
+        powershell=event.tool_name == "PowerShell",
+    )
     if verdict.action is None:
         return None
-    # On an inline skill command only deny is known to work.
-    asks = verdict.action == ASK and isinstance(event, PreToolUse)
-    decide = reply.ask if asks else reply.deny
+    decide = reply.ask if verdict.action == ASK else reply.deny
     return decide(f"Hookbook {verdict.reason}", rule=verdict.findings[0].rule.id)
+
+
+def configured_settings(config: Config, session_id: str = "") -> GuardSettings:
+    """The guard's settings from the config. Without a session, no change is the agent's own."""
+
+    def agent_owns(path: str) -> bool:
+        from recipes.engines.changes import ownership
+
+        return bool(session_id) and ownership.agent_owns(config, session_id, path)
+
+    options = config.options(recipe.name, recipe.options)
+    return GuardSettings(
+        rules=options["rules"],
+        protected_branches=options["protected_branches"],
+        disposable_paths=options["disposable_paths"],
+        project_dir=config.project.session_root,
+        agent_owns=agent_owns,
+        trusts=config.project.trusts,
+    )
 
 
 @recipe.scenario

@@ -13,21 +13,105 @@ if __name__ == "__main__":  # run alone, from any folder
     sys.path.insert(0, os.path.join(os.path.dirname(__file__), ".."))
 
 from common import reply
-from common.events import PreSkillShellCommand, PreToolUse
+from common.events import SHELL_TOOLS, PreSkillShellCommand, PreToolUse
+from common.option import Option
 from common.recipe import Recipe
-from recipes.engines.protect.own_rules import OPTIONS, breaches, edits, rewritten
-from recipes.engines.protect.stop import SHELL_TOOLS, Stop, answer, stop_in_command
+from common.text import did_you_mean, one_line
+from recipes.engines.effects.tool_calls import script_of
+from recipes.engines.protect.command_rules import (
+    CommandRule,
+    find_matches,
+    replacements_for,
+    rewritten,
+)
+from recipes.engines.protect.unreadable import READING_ERRORS, ask_about_unreadable
+from recipes.engines.shell.walk import read_once
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from common.context import Context
     from common.events import ToolEvent
     from common.reply import Reply
     from common.stage import Stage
-    from recipes.engines.protect.own_rules import Breach
-    from recipes.engines.shell.command import Script
+    from recipes.engines.protect.command_rules import Replacements, RuleMatch
+    from recipes.engines.shell.command import Command, Script
 
-recipe = Recipe("project-rules", __doc__, order=5, guard=True, options=OPTIONS)
+KEYS = ["match", "action", "message", "to", "branches", "unless"]
+KEYS_WITH_LISTS = ("match", "branches", "unless")
+ACTIONS = ["deny", "ask", "warn", "rewrite", "off"]
+MAX_NOTES = 5
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _fault_in_rules(rules: dict[str, dict[str, Any]]) -> str | None:
+    for name, rule in rules.items():
+        if fault := _fault_in_keys(rule) or _fault_in_action(rule):
+            return f"has a rule {one_line(name, 60)} {fault}"
+    return None
+
+
+def _fault_in_keys(rule: dict[str, Any]) -> str | None:
+    for key, value in rule.items():
+        if key not in KEYS:
+            return f"with the unknown key {key} ({_hint(key, KEYS)})"
+        texts = _as_list(value) if key in KEYS_WITH_LISTS else [value]
+        if not all(isinstance(text, str) and text.strip() for text in texts):
+            return f"whose {key} is not text"
+    return None
+
+
+def _fault_in_action(rule: dict[str, Any]) -> str | None:
+    action = rule.get("action", "deny")
+    if action not in ACTIONS:
+        return f"with the unknown action {action} ({_hint(action, ACTIONS)})"
+    if action == "off":
+        return None
+    if not rule.get("match"):
+        return 'without a "match"'
+    if ("to" in rule) != (action == "rewrite"):
+        return 'that needs both "to" and "action": "rewrite", or neither'
+    return None
+
+
+def _hint(word: str, known: list[str]) -> str:
+    return did_you_mean(word, known).strip() or "there are " + ", ".join(known)
+
+
+recipe = Recipe(
+    "project-rules",
+    __doc__,
+    order=5,
+    guard=True,
+    options={
+        "rules": Option(
+            {},
+            "Each rule by a name of your choice, with `match`, and optionally `action`, `message`,"
+            " `to`, `branches` and `unless`.",
+            items=dict,
+            check=_fault_in_rules,
+            loosens=lambda project, user: any(project.get(name) != user[name] for name in user),
+        ),
+    },
+)
+
+
+class Breach:
+    """A command that one of the rules matches, and what is to be done about it."""
+
+    def __init__(self, match: RuleMatch, rule: dict[str, Any]) -> None:
+        self.match = match
+        self.id = f"project.{one_line(match.rule.name, 60)}"
+        self.action: str = rule.get("action", "deny")
+        message = "A rule of this project is against it."
+        if match.rule.to:
+            message = f"Use `{match.rule.to}` instead."
+        message = one_line(rule.get("message", message), 500)
+        self.text = f"Hookbook [{self.id}] `{one_line(str(match.command), 120)}`\n{message}"
 
 
 @recipe.on(PreToolUse, PreSkillShellCommand, tools=SHELL_TOOLS)
@@ -35,45 +119,74 @@ def judge(event: ToolEvent, context: Context) -> Reply | None:
     rules = context.options["rules"]
     if not rules:
         return None
-    found: list[Breach] = []
-
-    def collect(script: Script) -> None:
-        found.extend(breaches(script, rules))
-
-    if unreadable := stop_in_command(event, context, collect):
-        return answer(unreadable, event, context)
-    result = reply.Reply()
-    if text := _rewrite(event, found):
-        from recipes.engines.shell.walk import read_once
-
-        again = breaches(read_once(text, context.project.cwd, context.shared), rules)
-        found += [breach for breach in again if breach.action != "rewrite"]
-        result += reply.updated_input({**event.tool_input, "command": text})
-    for action in ("deny", "ask"):
-        if breach := next((breach for breach in found if breach.action == action), None):
-            stop = answer(Stop(breach.id, str(breach), action), event, context)
-            return stop if action == "deny" or not text else result + stop
-    if not found or not isinstance(event, PreToolUse):
-        return None
-    notes = list(dict.fromkeys(f"Hookbook [{breach.id}] {breach}" for breach in found))[:5]
-    notes += [f"The command was changed to: {text[:1000]}"] if text else []
-    return result + reply.context("\n".join(notes))
+    try:
+        breaches = _breaches(script_of(event, context.project.cwd, context.shared), rules)
+    except READING_ERRORS as error:
+        return ask_about_unreadable(error, context)
+    new_command = _rewrite(event, breaches)
+    if not new_command:
+        return _decision(breaches) or _notes(breaches, event)
+    again = _breaches(read_once(new_command, context.project.cwd, context.shared), rules)
+    breaches += [breach for breach in again if breach.action != "rewrite"]
+    decision = _decision(breaches)
+    if decision and decision.decision == "deny":
+        return decision
+    changed = reply.updated_input({**event.tool_input, "command": new_command})
+    return changed + (decision or _notes(breaches, event, new_command))
 
 
-def _rewrite(event: ToolEvent, found: list[Breach]) -> str:
+def _breaches(script: Script, rules: dict[str, dict[str, Any]]) -> list[Breach]:
+    active = [
+        CommandRule(
+            name,
+            patterns=_as_list(rule["match"]),
+            branches=_as_list(rule.get("branches", [])),
+            unless=_as_list(rule.get("unless", [])),
+            to=rule.get("to", ""),
+        )
+        for name, rule in rules.items()
+        if rule.get("action") != "off"
+    ]
+    return [Breach(match, rules[match.rule.name]) for match in find_matches(script, active)]
+
+
+def _rewrite(event: ToolEvent, breaches: list[Breach]) -> str:
     """The new command, if any. What cannot be rewritten is denied, with the rule's message."""
-    text = event.tool_input.get("command", "")
     can_rewrite = isinstance(event, PreToolUse) and event.tool_name != "PowerShell"
-    changes: dict[tuple[int, int], str] = {}
-    done = set()
-    for breach in found:
-        if breach.action == "rewrite" and breach.call.command not in done:
-            done.add(breach.call.command)  # the first rule that matches a command rewrites it
-            own = edits(breach, text) if can_rewrite else None
-            breach.action = "deny" if own is None else "rewrite"
-            changes.update(own or {})
-    new = rewritten(text, changes) if changes else text
-    return "" if new == text else new
+    replacements: Replacements = {}
+    done: set[Command] = set()
+    for breach in breaches:
+        if breach.action != "rewrite" or breach.match.command in done:
+            continue
+        done.add(breach.match.command)  # the first rule that matches a command rewrites it
+        own = replacements_for(breach.match, event.command) if can_rewrite else None
+        if own is None:
+            breach.action = "deny"
+        else:
+            replacements.update(own)
+    new_command = rewritten(event.command, replacements)
+    return "" if new_command == event.command else new_command
+
+
+def _decision(breaches: list[Breach]) -> Reply | None:
+    """The first breach that denies, or else the first that asks."""
+    for breach in breaches:
+        if breach.action == "deny":
+            return reply.deny(breach.text, rule=breach.id)
+    for breach in breaches:
+        if breach.action == "ask":
+            return reply.ask(breach.text, rule=breach.id)
+    return None
+
+
+def _notes(breaches: list[Breach], event: ToolEvent, new_command: str = "") -> Reply | None:
+    """What the model is told of warnings and rewrites."""
+    if not breaches or not isinstance(event, PreToolUse):
+        return None
+    notes = list(dict.fromkeys(breach.text for breach in breaches))[:MAX_NOTES]
+    if new_command:
+        notes.append(f"The command was changed to: {new_command[:1000]}")
+    return reply.context("\n".join(notes))
 
 
 @recipe.scenario

@@ -13,24 +13,149 @@ import sys
 if __name__ == "__main__":  # run alone, from any folder
     sys.path.insert(0, os.path.join(os.path.dirname(__file__), ".."))
 
-from common.events import PreSkillShellCommand, PreToolUse
+from common import config, installation, reply, state
+from common.events import EDIT_TOOLS, SHELL_TOOLS, PreSkillShellCommand, PreToolUse
+from common.option import Option
+from common.paths import is_within
 from common.recipe import Recipe
-from recipes.engines.protect.stop import PATHS_OPTIONS, SHELL_TOOLS, answer, paths_stop
+from common.text import one_line
+from recipes.engines.effects.effect import CHANGES
+from recipes.engines.effects.tool_calls import effects_of_call, script_of
+from recipes.engines.protect.project_paths import display, project_tops, spellings
+from recipes.engines.protect.protected_paths import ProtectedPaths, Protection
+from recipes.engines.protect.unreadable import READING_ERRORS, ask_about_unreadable
+from recipes.engines.shell.arguments import Arguments
+from recipes.engines.shell.unknown import shown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from common.context import Context
     from common.events import ToolEvent
+    from common.project import Project
     from common.reply import Reply
     from common.stage import Stage
+    from recipes.engines.shell.command import Command
 
-recipe = Recipe("protect-paths", __doc__, default=True, guard=True, options=PATHS_OPTIONS)
+recipe = Recipe(
+    "protect-paths",
+    __doc__,
+    default=True,
+    guard=True,
+    options={
+        "paths": Option(
+            {}, "More files to ask about: each glob with the message that the agent gets."
+        ),
+    },
+)
+
+HOOKBOOK = Protection(
+    "paths.hookbook", "Hookbook's own files decide what is checked and what can be undone."
+)
+SETTINGS = Protection(
+    "paths.settings", "The client's settings decide which hooks run and what needs permission."
+)
+MANAGED_SETTINGS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
+SETTINGS_FILES = ("settings.json", "settings.local.json")
+PLUGIN_FILES = ("plugins/installed_plugins.json", "plugins/cache")
+#: Hookbook's commands that change what it checks, keeps or restores.
+CHANGING_COMMANDS = ("disable", "enable", "pause", "undo", "purge")
 
 
-@recipe.on(PreToolUse, tools=("Write", "Edit", "MultiEdit", "NotebookEdit", "mcp__*", *SHELL_TOOLS))
+@recipe.on(PreToolUse, tools=(*EDIT_TOOLS, *SHELL_TOOLS, "mcp__*"))
 @recipe.on(PreSkillShellCommand, tools=SHELL_TOOLS)
 def judge(event: ToolEvent, context: Context) -> Reply | None:
-    return answer(paths_stop(event, context), event, context)
+    try:
+        return _ask_about_files(event, context) or _ask_about_commands(event, context)
+    except READING_ERRORS as error:
+        return ask_about_unreadable(error, context)
+
+
+def _ask(rule: str, text: str) -> Reply:
+    return reply.ask(f"Hookbook [{rule}] {text}", rule=rule)
+
+
+def _ask_about_files(event: ToolEvent, context: Context) -> Reply | None:
+    project = context.project
+    effects = effects_of_call(event, project.cwd, context.shared)
+    changes = [effect for effect in effects if effect.kind in CHANGES]
+    if not changes:
+        return None
+    protected = ProtectedPaths(project, _own_places(project), _listed(context.options["paths"]))
+    for effect in changes:
+        if found := protected.changed_by(effect):
+            path, protection = found
+            return _ask(
+                protection.rule, f"This changes {display(path, project)}.\n{protection.why}"
+            )
+    return None
+
+
+def _own_places(project: Project) -> dict[str, Protection]:
+    """Hookbook's files and the client's settings, which are always protected."""
+    own = []
+    settings = list(MANAGED_SETTINGS)
+    if client := state.client_dir():
+        own += [config.user_file(), state.path()]
+        settings += [f"{client}/{name}" for name in SETTINGS_FILES + PLUGIN_FILES]
+    tops = project_tops(project)
+    for top in tops:
+        own += [config.project_file(top), f"{top}/.claude/hookbook.local.json"]
+        own.append(f"{top}/{installation.COPY_DIR}")
+        settings += [f"{top}/.claude/{name}" for name in SETTINGS_FILES]
+    # Whoever works on Hookbook itself runs it from the project.
+    code = spellings(installation.ROOT)[-1]
+    if not any(is_within(code, top, ignore_case=True) for top in tops):
+        own.append(installation.ROOT)
+    return {**dict.fromkeys(own, HOOKBOOK), **dict.fromkeys(settings, SETTINGS)}
+
+
+def _listed(messages: dict[str, str]) -> dict[str, Protection]:
+    globs = {}
+    for glob, message in messages.items():
+        why = one_line(message, 500) or f"It is protected by `{one_line(glob)}`."
+        globs[glob] = Protection("paths.listed", why)
+    return globs
+
+
+def _ask_about_commands(event: ToolEvent, context: Context) -> Reply | None:
+    for command in script_of(event, context.project.cwd, context.shared).commands:
+        if _switches_plugin_off(command):
+            return _ask("paths.command", "This switches Hookbook off, and every guard with it.")
+        arguments = Arguments(_hookbook_arguments(command))
+        if _changes_hookbook(arguments):
+            name = shown(" ".join(arguments.operands[:1]))[:40]
+            text = f"`hookbook {name}` changes what Hookbook checks, keeps or restores."
+            return _ask("paths.command", f"{text} That is for the user to decide.")
+    return None
+
+
+def _switches_plugin_off(command: Command) -> bool:
+    args = command.args
+    if command.name != "claude" or args[:1] != ["plugin"]:
+        return False
+    switches_off = any(verb in args for verb in ("disable", "uninstall", "remove", "rm"))
+    return switches_off and ("--all" in args or "hookbook" in "".join(args))
+
+
+def _hookbook_arguments(command: Command) -> list[str]:
+    """What a command passes to Hookbook's CLI: directly, through Python, or as a slash command."""
+    if command.name == "hookbook":
+        return command.args
+    for index, argument in enumerate(command.args):
+        if command.name == "claude" and argument.startswith("/hookbook:"):
+            return argument.removeprefix("/hookbook:").split()
+        is_script = index < 4 and "hookbook" in argument.split("/")[-2:]
+        if is_script and (command.name.startswith("python") or command.name == "py"):
+            return command.args[index + 1 :]
+    return []
+
+
+def _changes_hookbook(arguments: Arguments) -> bool:
+    if arguments.has("--dry-run", "-n", "--help", "-h"):
+        return False
+    return arguments.has("--remove", "--prune") or any(
+        map(arguments.starts_with, CHANGING_COMMANDS)
+    )
 
 
 @recipe.scenario

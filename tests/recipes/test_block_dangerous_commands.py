@@ -8,7 +8,8 @@ import pytest
 
 from common import events
 from common.runtime.runner import Run
-from recipes.engines.guard.judge import judge_text, load_family
+from recipes.engines.guard.check import judge_text
+from recipes.engines.guard.files import policy
 from tests.support.harness import tool
 from tests.support.sandbox import ROOT
 
@@ -150,7 +151,7 @@ def test_an_inline_skill_command_is_refused_in_the_client(client, edited):
 
 
 def test_a_crash_in_a_rule_asks_and_the_other_commands_are_still_judged(dirty, monkeypatch):
-    monkeypatch.setattr(load_family("files"), "check", lambda command, judge: 1 / 0)
+    monkeypatch.setattr(policy, "check_effects", lambda *arguments: 1 / 0)
     verdict = judge_text("rm a; git reset --hard", str(dirty.root), dirty.settings())
     assert [f.rule.id for f in verdict.findings] == ["guard.undecided", "git.discard-changes"]
     assert verdict.action == "ask" and "Cause: ZeroDivisionError" in verdict.reason
@@ -158,7 +159,7 @@ def test_a_crash_in_a_rule_asks_and_the_other_commands_are_still_judged(dirty, m
 
 def test_a_family_is_loaded_only_when_one_of_its_programs_appears():
     code = (
-        "import sys; from recipes.engines.guard.judge import judge_text;"
+        "import sys; from recipes.engines.guard.check import judge_text;"
         "judge_text('ls -la | wc -l && git status', '/'); print(*sys.modules)"
     )
     done = subprocess.run([sys.executable, "-S", "-c", code], cwd=ROOT, capture_output=True)

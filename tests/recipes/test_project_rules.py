@@ -2,7 +2,7 @@ from functools import partial
 
 import pytest
 
-from recipes.engines.protect.own_rules import OPTIONS
+from recipes.project_rules import recipe
 from tests.support.harness import tool
 
 NAME = "project-rules"
@@ -103,7 +103,7 @@ def test_the_guard_judges_the_rewritten_command(stage):
     ],
 )
 def test_a_faulty_rule_is_named(rule, fault):
-    assert fault in OPTIONS["rules"].fault({"mine": rule})
+    assert fault in recipe.options["rules"].fault({"mine": rule})
 
 
 def test_in_the_client(client, stage):

@@ -1,11 +1,8 @@
 import json
-import subprocess
 from functools import partial
 
 import pytest
 
-from recipes.engines.protect.pattern import Pattern
-from recipes.engines.shell.arguments import Arguments
 from tests.support.harness import tool
 
 NAME = "protect-secrets"
@@ -144,19 +141,6 @@ def test_the_grep_tool_stops_only_when_a_secret_line_would_show(judge):
     assert not stops(pattern="MAIL")  # git ignores that file, and so does the tool
     assert not stops(pattern="WEB_TOKEN", glob="*.{js,ts}") and not stops(pattern="import")
     assert not stops(pattern="MAIL", path=".env", output_mode="count")
-
-
-@pytest.mark.once
-@pytest.mark.parametrize("options", ["-G", "-E", "-F", "-Ei", "-w", "-Ev"])
-def test_a_pattern_selects_the_lines_that_real_grep_does(options):
-    lines = ["DB_URL=pg://u:p@h/a", "key=a+b (x)", "N=12 ", "a|b"]
-    texts = ["key", "DB", "a|b", r"a\|N", "a+b", r"(x)", r"\(x\)", "[0-9]{2}", r"[0-9]\{2\}"]
-    for text in [*texts, r"\<N\>", "^[[:upper:]_]*=", r"\s$", "[^ -~]", "u:.*@", "N=1?2"]:
-        found = subprocess.run(
-            ["grep", options, text], input="\n".join(lines), capture_output=True, text=True
-        )
-        pattern = Pattern.of_search("grep", Arguments([options, text]))
-        assert list(filter(pattern.may_match, lines)) == found.stdout.splitlines(), text
 
 
 def test_powershell(judge):

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from common.git import GitError
-from recipes.engines.guard.judge import Settings, judge_text
+from recipes.engines.guard.check import judge_text
+from recipes.engines.guard.guard_settings import GuardSettings
 
 _HOME_FILES = {
     "Documents/report.txt": "report\n",
@@ -82,7 +83,7 @@ class ExampleProject:
         self.git("commit", "-qm", message)
 
     def settings(self, **options):
-        return Settings(**{"environment": self.env, "seconds": 120, **options})
+        return GuardSettings(**{"environment": self.env, "seconds": 120, **options})
 
     def judge(self, command, **options):
         verdict = judge_text(command, str(self.root), self.settings(**options))

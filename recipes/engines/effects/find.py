@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from common.paths import is_within
 from recipes.engines import file_kinds
 from recipes.engines.shell.arguments import words
 from recipes.engines.shell.globs import matches
@@ -16,239 +15,296 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from recipes.engines.guard.judge import Judge
-    from recipes.engines.shell.command import Command
+    from recipes.engines.effects.deadline import Deadline
 
-    #: True, False, or None for "perhaps".
-    Test = Callable[["_Entry", bool], "bool | None"]
+    #: (a file, whether the tests before it surely let it through) -> True, False or None, "perhaps"
+    Test = Callable[["_Candidate", bool], "bool | None"]
 
 MAX_VISITED = 100_000
+_NO_DEPTH_LIMIT = 1 << 30
+_MAX_DIGITS = 30
+_LEADING_OPTIONS = ("-H", "-L", "-P", "-E", "-x", "-s", "-d", "--")
+_OR = ("-o", "-or", ",")
 _NAME_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename", "-iwholename")
-_PRINTS = ("-print", "-print0", "-printf")
-_FLAGS = frozenset(words("""
-    -depth -d -xdev -mount -follow -daystart -noleaf -ls -true -print -print0 -delete -quit
+_ALWAYS_TRUE = frozenset(words("""
+    -a -and -depth -d -xdev -mount -follow -daystart -noleaf -ls -true -delete -quit
     -ignore_readdir_race
 """))
-_BARE_TESTS = ("-readable", "-writable", "-executable", "-nouser", "-nogroup")
+_TESTS_WITHOUT_VALUE = ("-readable", "-writable", "-executable", "-nouser", "-nogroup")
 
 
-class Selection:
-    """`paths` as the search prints them. Of `trees`, everything inside is selected too."""
+class _Candidate:
+    """A file to test. With no `local` path it stands for any file that is not generated."""
 
-    def __init__(self, paths: list[str], trees: list[str] | None = None) -> None:
-        self.paths = paths
-        self.trees = trees or []
-
-
-class _Entry:
-    """A file to test. With no `local` path it stands for any file that is worth keeping."""
-
-    def __init__(self, path: str, local: str = "", kind: str = "f") -> None:
-        self.path, self.local, self.kind = path, local, kind
-        self.selected = self.pruned = False
+    def __init__(self, printed: str, local: str = "", kind: str = "f", depth: int = 0) -> None:
+        self.printed = printed
+        self.local = local
+        self.kind = kind
+        self.depth = depth
+        self.selected = False
+        self.pruned = False
 
 
-class _Expression:
-    """Tests by age, size, owner or a command count as "perhaps": time changes what they match."""
+class FindExpression:
+    """find's arguments: where it starts, and what it prints.
 
-    def __init__(self, words: list[str], action: str) -> None:
-        self._words, self._at, self._action = words, 0, action
-        self.depths = [0, 1 << 30]
-        self.narrowed = self.has_action = False
-        self._test = self._any(0)
+    A test by age, size, owner or a command counts as "perhaps", since time changes what it
+    matches. A test for empty files or links counts as false, since nothing is in them.
+    """
 
-    def selects(self, entry: _Entry) -> bool:
-        result = self._test(entry, True)
-        return entry.selected if self.has_action else result is not False
+    def __init__(self, args: list[str]) -> None:
+        while args and args[0] in _LEADING_OPTIONS:
+            args = args[1:]
+        count = 0
+        while (
+            count < len(args) and not args[count].startswith("-") and args[count] not in ("(", "!")
+        ):
+            count += 1
+        self.starts = args[:count] or ["."]
+        #: Some test keeps it from selecting every file.
+        self.is_narrowed = False
+        self._min_depth = 0
+        self._max_depth = _NO_DEPTH_LIMIT
+        self._has_print = False
+        self._words = args[count:]
+        self._position = 0
+        self._test = self._parse_or(0)
+
+    @property
+    def selects_only_generated(self) -> bool:
+        """As `-name '*.pyc'` does."""
+        return not self._selects(_Candidate(""))
+
+    @property
+    def selects_everything(self) -> bool:
+        return not self.is_narrowed and self._min_depth <= 1 < self._max_depth
+
+    def search(self, start: str, local: str, deadline: Deadline) -> list[str]:
+        """The paths that it prints below one start, which is the folder or file `local`."""
+        found = []
+        waiting = [_Candidate(start, local, "d" if os.path.isdir(local) else "f")]
+        for candidate in waiting:
+            if candidate.depth >= self._min_depth and self._selects(candidate):
+                found.append(candidate.printed)
+            if self._enters(candidate):
+                deadline.check()
+                waiting += _children(candidate)
+            if len(waiting) > MAX_VISITED:
+                raise LimitError(f"it searches more than {MAX_VISITED:,} files")
+        return found
+
+    def _selects(self, candidate: _Candidate) -> bool:
+        result = self._test(candidate, True)
+        if self._has_print:
+            return candidate.selected
+        return result is not False
+
+    def _enters(self, candidate: _Candidate) -> bool:
+        if candidate.kind != "d" or candidate.pruned or candidate.depth >= self._max_depth:
+            return False
+        return os.path.basename(candidate.local) not in file_kinds.GENERATED_FOLDERS
 
     def _peek(self) -> str:
-        return self._words[self._at] if self._at < len(self._words) else ")"
+        if self._position < len(self._words):
+            return self._words[self._position]
+        return ")"
 
-    def _next(self) -> str:
-        self._at += 1
-        return self._words[self._at - 1] if self._at <= len(self._words) else ""
+    def _take(self) -> str:
+        word = self._words[self._position] if self._position < len(self._words) else ""
+        self._position += 1
+        return word
 
-    def _any(self, depth: int) -> Test:
-        choices = [self._all(depth)]
-        while self._peek() in ("-o", "-or", ","):
-            self._next()
-            choices.append(self._all(depth))
+    def _parse_or(self, depth: int) -> Test:
+        choices = [self._parse_and(depth)]
+        while self._peek() in _OR:
+            self._take()
+            choices.append(self._parse_and(depth))
         return _chain(choices, stops_on=True)
 
-    def _all(self, depth: int) -> Test:
+    def _parse_and(self, depth: int) -> Test:
         tests = []
-        while self._peek() not in ("-o", "-or", ",", ")"):
-            tests.append(self._one(depth))
+        while self._peek() not in (*_OR, ")"):
+            tests.append(self._parse_term(depth))
         return _chain(tests, stops_on=False)
 
-    def _one(self, depth: int) -> Test:
+    def _parse_term(self, depth: int) -> Test:
         if depth > MAX_NESTING:
             raise LimitError(f"it is nested more than {MAX_NESTING} deep")
-        word = self._next()
+        word = self._take()
         if word == "(":
-            group = self._any(depth + 1)
-            self._next()
+            group = self._parse_or(depth + 1)
+            self._take()
             return group
         if word in ("!", "-not"):
-            inner = self._one(depth + 1)
-            return lambda entry, sure: None if (r := inner(entry, sure)) is None else not r
-        if word == self._action or (word in _PRINTS and self._action == "-print"):
-            self._at += word == "-printf"
-            self.has_action = True
-            return _select
-        if word in _FLAGS or word in ("-a", "-and"):
-            return lambda entry, sure: True
+            return _negated(self._parse_term(depth + 1))
+        if word in ("-print", "-print0", "-printf"):
+            return self._parse_print(word)
         if word in ("-mindepth", "-maxdepth"):
-            limit = self._next()
-            if limit.isdecimal():
-                self.depths[word == "-maxdepth"] = int(limit[:9])
-            return lambda entry, sure: True
+            return self._parse_depth(word)
+        if word == "-fprintf":  # a file and a format follow
+            self._position += 2
+            return _true
+        if word in _ALWAYS_TRUE:
+            return _true
         if word == "-type":
-            wanted = self._next().split(",")
-            self.narrowed |= "f" not in wanted
-            return lambda entry, sure: entry.kind in wanted if entry.local else None
-        self.narrowed = True
-        if word in _NAME_TESTS:
-            return _name_test(word, replace_unknown(self._next(), "*"))
-        if word in ("-regex", "-iregex"):
-            return _regex_test(self._next(), word == "-iregex")
-        if word in ("-xtype", "-lname") and (word == "-lname" or self._peek() == "l"):
-            self._next()
-            return _is_empty  # removing a link loses nothing either
-        if word == "-inum" and self._peek().isdecimal():
-            inode = int(self._next()[:30])
-            return lambda entry, sure: _has_inode(entry.local, inode) if entry.local else None
+            return self._parse_type()
+        self.is_narrowed = True
+        return self._parse_narrowing_test(word)
+
+    def _parse_print(self, word: str) -> Test:
+        if word == "-printf":
+            self._take()
+        self._has_print = True
+        return _select
+
+    def _parse_depth(self, word: str) -> Test:
+        limit = self._take()[:_MAX_DIGITS]
+        if limit.isdecimal() and word == "-mindepth":
+            self._min_depth = int(limit)
+        elif limit.isdecimal():
+            self._max_depth = int(limit)
+        return _true
+
+    def _parse_type(self) -> Test:
+        wanted = self._take().split(",")
+        if "f" not in wanted:
+            self.is_narrowed = True
+        return lambda candidate, sure: candidate.kind in wanted if candidate.local else None
+
+    def _parse_narrowing_test(self, word: str) -> Test:
         if word == "-prune":
             return _prune
-        if word == "-empty" or (word == "-size" and self._peek() in ("0", "0c")):
-            self._at += word == "-size"
-            return _is_empty
+        if word == "-empty":
+            return _false
+        if word in _TESTS_WITHOUT_VALUE:
+            return _perhaps
         if word in FIND_ACTIONS:
-            self._at = action_end(self._words, self._at - 1) + 1
-        elif word not in _BARE_TESTS:
-            self._next()
-        return lambda entry, sure: None
+            self._position = action_end(self._words, self._position - 1) + 1
+            return _perhaps
+        return _test_with_value(word, self._take())
 
 
-def _chain(tests: list[Test], stops_on: bool) -> Test:
-    def run(entry: _Entry, sure: bool) -> bool | None:
-        doubt = False
+def _test_with_value(word: str, value: str) -> Test:
+    if word in _NAME_TESTS:
+        return _name_test(word, replace_unknown(value, "*"))
+    if word in ("-regex", "-iregex"):
+        return _regex_test(value, ignore_case=word == "-iregex")
+    if word == "-lname" or (word, value) in (("-xtype", "l"), ("-size", "0"), ("-size", "0c")):
+        return _false
+    if word == "-inum" and value.isdecimal():
+        return _inode_test(int(value[:_MAX_DIGITS]))
+    return _perhaps
+
+
+def _chain(tests: list[Test], *, stops_on: bool) -> Test:
+    """The tests joined by "or" (they stop on True) or by "and" (they stop on False)."""
+
+    def run(candidate: _Candidate, sure: bool) -> bool | None:
+        in_doubt = False
         for test in tests:
-            result = test(entry, sure and not doubt)
+            result = test(candidate, sure and not in_doubt)
             if result is stops_on:
                 return stops_on
-            doubt |= result is None
-        return None if doubt else not stops_on
+            if result is None:
+                in_doubt = True
+        return None if in_doubt else not stops_on
 
     return run
 
 
-def _select(entry: _Entry, sure: bool) -> bool:
-    entry.selected = True
+def _negated(test: Test) -> Test:
+    def run(candidate: _Candidate, sure: bool) -> bool | None:
+        result = test(candidate, sure)
+        return None if result is None else not result
+
+    return run
+
+
+def _true(candidate: _Candidate, sure: bool) -> bool:
     return True
 
 
-def _prune(entry: _Entry, sure: bool) -> bool:
-    entry.pruned |= sure
+def _false(candidate: _Candidate, sure: bool) -> bool:
+    return False
+
+
+def _perhaps(candidate: _Candidate, sure: bool) -> None:
+    return None
+
+
+def _select(candidate: _Candidate, sure: bool) -> bool:
+    candidate.selected = True
     return True
 
 
-def _is_empty(entry: _Entry, sure: bool) -> bool:
-    return False  # for the guard's purpose: nothing is lost with an empty file
+def _prune(candidate: _Candidate, sure: bool) -> bool:
+    if sure:
+        candidate.pruned = True
+    return True
 
 
-def _has_inode(path: str, inode: int) -> bool:
-    return os.path.lexists(path) and os.lstat(path).st_ino == inode
+def _inode_test(inode: int) -> Test:
+    def run(candidate: _Candidate, sure: bool) -> bool | None:
+        if not candidate.local:
+            return None
+        return os.path.lexists(candidate.local) and os.lstat(candidate.local).st_ino == inode
+
+    return run
 
 
 def _name_test(option: str, pattern: str) -> Test:
     fold = str.lower if option.startswith("-i") else str
-    whole = "path" in option or "whole" in option
+    tests_whole_path = option not in ("-name", "-iname")
     only_generated = file_kinds.is_generated(pattern.removesuffix("/*"))
 
-    def test(entry: _Entry, sure: bool) -> bool | None:
-        if not entry.local:
+    def run(candidate: _Candidate, sure: bool) -> bool | None:
+        if not candidate.local:
             return False if only_generated else None
-        return matches(fold(pattern), fold(entry.path if whole else os.path.basename(entry.path)))
+        name = candidate.printed if tests_whole_path else os.path.basename(candidate.printed)
+        return matches(fold(pattern), fold(name))
 
-    return test
+    return run
 
 
-def _regex_test(pattern: str, ignore_case: bool) -> Test:
-    """Groups count both as Emacs and as extended POSIX writes them: either may be meant."""
+def _regex_test(pattern: str, *, ignore_case: bool) -> Test:
+    """Groups count both as Emacs and as extended POSIX writes them, since either may be meant."""
     import re
 
     if not is_known(pattern) or "[:" in pattern:
-        return lambda entry, sure: None
+        return _perhaps
+    flags = re.IGNORECASE if ignore_case else 0
     try:
-        compiled = re.compile(re.sub(r"\\([(|){}])", r"\1", pattern), re.I if ignore_case else 0)
+        compiled = re.compile(re.sub(r"\\([(|){}])", r"\1", pattern), flags)
     except re.error:
-        return lambda entry, sure: None
-    return lambda entry, sure: bool(compiled.fullmatch(entry.path)) if entry.local else None
+        return _perhaps
+
+    def run(candidate: _Candidate, sure: bool) -> bool | None:
+        return bool(compiled.fullmatch(candidate.printed)) if candidate.local else None
+
+    return run
 
 
-def search(
-    command: Command, args: list[str], judge: Judge, each_file: bool, action: str = "-print"
-) -> Selection:
-    """What reaches `action`. A tree that cannot be seen counts as selected whole."""
-    while args[:1] and args[0] in ("-H", "-L", "-P", "-E", "-x", "-s", "-d", "--"):
-        args = args[1:]
-    starts = (n for n, arg in enumerate(args) if arg[:1] == "-" or arg in ("(", "!"))
-    count = next(starts, len(args))
-    expression = _Expression(args[count:], action)
-    stakes = judge.stakes(command)
-    only_generated = not expression.selects(_Entry(""))
-    takes_all = not expression.narrowed and expression.depths[0] <= 1 < expression.depths[1]
-    selection = Selection([])
-    for root in args[:count] or ["."]:
-        local = command.path(root)
-        is_system = local is not None and stakes.is_system(local)
-        if only_generated and not is_system:
-            continue
-        if local and stakes.is_scratch(stakes.physical(local)):
-            continue
-        if local and expression.narrowed and os.path.realpath(local) in stakes.temps:
-            # Of a temp folder, only the user's own trees in it matter.
-            for own in stakes.own_roots:
-                if is_within(own, os.path.realpath(local)):
-                    _walk(expression, own, own, selection.paths, judge)
-            continue
-        if (
-            local is None
-            or not is_known(local)
-            or (is_system and not os.access(local, os.R_OK))
-            or (takes_all and not each_file)
-        ):
-            selection.trees.append(root)
-        else:
-            _walk(expression, root, local, selection.paths, judge)
-    return selection
+def _children(folder: _Candidate) -> list[_Candidate]:
+    try:
+        entries = list(os.scandir(folder.local))
+    except OSError:
+        return []
+    if folder.local.endswith("/.git/objects"):
+        entries = entries[:3]  # they are all alike
+    printed = folder.printed.rstrip("/")
+    return [
+        _Candidate(
+            f"{printed}/{entry.name}",
+            f"{folder.local}/{entry.name}",
+            _kind(entry),
+            folder.depth + 1,
+        )
+        for entry in entries
+    ]
 
 
-def _walk(expression: _Expression, root: str, local: str, found: list[str], judge: Judge) -> None:
-    waiting = [(_Entry(root, local, "d" if os.path.isdir(local) else "f"), 0)]
-    lowest, deepest = expression.depths
-    for entry, depth in waiting:
-        if depth >= lowest and expression.selects(entry):
-            found.append(entry.path)
-        name = os.path.basename(entry.local)
-        if (
-            entry.kind != "d"
-            or entry.pruned
-            or depth >= deepest
-            or name in file_kinds.GENERATED_FOLDERS
-        ):
-            continue
-        judge.seconds_left()
-        try:
-            children = list(os.scandir(entry.local))
-        except OSError:
-            continue
-        if entry.local.endswith("/.git/objects"):
-            children = children[:3]  # they are all alike
-        for child in children:
-            kind = "l" if child.is_symlink() else "d" if child.is_dir() else "f"
-            path = f"{entry.path.rstrip('/')}/{child.name}"
-            waiting.append((_Entry(path, f"{entry.local}/{child.name}", kind), depth + 1))
-        if len(waiting) > MAX_VISITED:
-            raise LimitError(f"it searches more than {MAX_VISITED:,} files")
+def _kind(entry: os.DirEntry[str]) -> str:
+    """The letter for `-type`."""
+    if entry.is_symlink():
+        return "l"
+    return "d" if entry.is_dir() else "f"

@@ -4,47 +4,52 @@ from __future__ import annotations
 
 import os
 
-from common.git import GitError, GitTimeout, git
+from common import git
 from common.repository import branch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from recipes.engines.guard.judge import Judge
+    from recipes.engines.effects.deadline import Deadline
 
 UNTRACKED = "??"
 IGNORED = "!!"
+#: After so many partial statuses, one of the whole tree is cheaper.
 _MAX_SCOPES = 3
+#: Lines are counted only for the files that a message has room for.
 _MAX_COUNTED = 6
 
 
 class Repository:
-    def __init__(self, root: str, judge: Judge) -> None:
+    """git may run the filters only of a repository that is `trusted`."""
+
+    def __init__(self, root: str, deadline: Deadline, *, trusted: bool) -> None:
         self.root = root
-        self._judge = judge
-        self._trusted = bool(judge.settings.trusts and judge.settings.trusts(root))
+        self._deadline = deadline
+        self._trusted = trusted
         self._answers: dict[tuple[str, ...], str] = {}
         self._refs: dict[str, str] | None = None
         self._statuses: dict[str, dict[str, str]] = {}
 
     def ask(self, *args: str) -> str:
+        """What a git command prints. Raises GitError if it fails."""
         if args not in self._answers:
-            seconds = round(self._judge.seconds_left() + 0.05, 1)
-            output = git(self.root, *args, trusted=self._trusted, timeout=seconds)
+            timeout = self._deadline.git_timeout()
+            output = git.git(self.root, *args, trusted=self._trusted, timeout=timeout)
             self._answers[args] = os.fsdecode(output)
         return self._answers[args]
 
     def lines(self, *args: str) -> list[str]:
-        """Nothing when git refuses, as it does for a name that is no revision."""
+        """The lines that a git command prints. None if it refuses, as for an unknown revision."""
         try:
             return [line for line in self.ask(*args).split("\n") if line]
-        except GitTimeout:
+        except git.GitTimeout:
             raise
-        except GitError:
+        except git.GitError:
             return []
 
-    def names(self, *args: str) -> list[str]:
-        """The paths that a command lists when given -z."""
-        return [name for name in self.ask(args[0], "-z", *args[1:]).split("\0") if name]
+    def names(self, subcommand: str, *args: str) -> list[str]:
+        """The paths that a git command lists."""
+        return [name for name in self.ask(subcommand, "-z", *args).split("\0") if name]
 
     def relative(self, path: str) -> str:
         return path[len(self.root) :].strip("/")
@@ -54,48 +59,76 @@ class Repository:
 
         `scope` is a top-level name that the answer must cover; it may cover more.
         """
-        if "" in self._statuses or len(self._statuses) >= _MAX_SCOPES:
-            scope = "" if scope not in self._statuses else scope
+        wants_whole_tree = "" in self._statuses or len(self._statuses) >= _MAX_SCOPES
+        if scope not in self._statuses and wants_whole_tree:
+            scope = ""
         if scope not in self._statuses:
-            options = ("--porcelain", "--no-renames", "--untracked-files=all", "--ignored=matching")
-            rows = self.names("status", *options, *(("--", ":(literal)" + scope) if scope else ()))
-            self._statuses[scope] = {row[3:].rstrip("/"): row[:2] for row in rows}
+            self._statuses[scope] = self._read_status(scope)
         return self._statuses[scope]
+
+    def _read_status(self, scope: str) -> dict[str, str]:
+        specs = [":(literal)" + scope] if scope else []
+        timeout = self._deadline.git_timeout()
+        status = git.status(
+            self.root, *specs, ignored="matching", trusted=self._trusted, timeout=timeout
+        )
+        return {entry.path.rstrip("/"): _letters(entry) for entry in status.entries}
 
     def tracks_under(self, relative: str) -> bool:
         return bool(self.names("ls-files", "--", ":(literal)" + relative))
 
     def commit(self, revision: str) -> str:
-        """The commit's id, or the empty string."""
+        """The id of the commit that a revision names, or the empty string."""
         if revision.startswith("-"):
             return ""
         return "".join(self.lines("rev-parse", "--verify", "-q", revision + "^{commit}"))
+
+    def count_unpushed(self) -> int:
+        """How many commits of the branches and the stash are on no remote."""
+        own = ("--branches", "--glob=refs/stas[h]")  # as a glob, the stash need not exist
+        return int(self.ask("rev-list", "--count", *own, "--not", "--remotes"))
 
     def refs(self) -> dict[str, str]:
         """Commit ids of the local branches and of origin's, by names such as `heads/main`."""
         if self._refs is None:
             columns = "--format=%(refname:lstrip=1) %(objectname)"
-            rows = self.lines("for-each-ref", columns, "refs/heads", "refs/remotes/origin")
-            self._refs = {name: id for name, _, id in (row.partition(" ") for row in rows)}
+            self._refs = {}
+            for row in self.lines("for-each-ref", columns, "refs/heads", "refs/remotes/origin"):
+                name, _, commit = row.partition(" ")
+                self._refs[name] = commit
         return self._refs
 
     def branch(self) -> str:
-        """Empty when HEAD is detached."""
+        """The branch that is checked out. Empty when HEAD is detached."""
         return branch(self.root)
 
     def describe(self, entries: dict[str, str]) -> list[str]:
-        """As in "src/app.py, +14 -2 uncommitted". Changes to tracked files come first."""
+        """A text for each entry, such as "src/app.py, +14 -2 uncommitted". Tracked ones lead."""
         changed = [path for path, code in entries.items() if code not in (UNTRACKED, IGNORED)]
-        counts = {}
-        if changed:
-            paths = [":(literal)" + path for path in changed[:_MAX_COUNTED]]
-            options = ("--numstat", "-z", "--no-renames")
-            for row in "\n".join(self.lines("diff-index", *options, "HEAD", "--", *paths)).split(
-                "\0"
-            ):
-                if row.count("\t") >= 2 and not row.startswith("-"):
-                    added, removed, path = row.split("\t", 2)
-                    counts[path] = f"+{added} -{removed} "
+        counts = self._line_counts(changed[:_MAX_COUNTED])
         texts = [f"{path}, {counts.get(path, '')}uncommitted" for path in changed]
         texts += [f"{path}, untracked" for path, code in entries.items() if code == UNTRACKED]
-        return texts + [f"{p}, ignored by git" for p, code in entries.items() if code == IGNORED]
+        texts += [f"{path}, ignored by git" for path, code in entries.items() if code == IGNORED]
+        return texts
+
+    def _line_counts(self, paths: list[str]) -> dict[str, str]:
+        """Path -> "+14 -2 ", for those that are text."""
+        if not paths:
+            return {}
+        specs = [":(literal)" + path for path in paths]
+        lines = self.lines("diff-index", "--numstat", "-z", "--no-renames", "HEAD", "--", *specs)
+        counts = {}
+        for row in "\n".join(lines).split("\0"):
+            if row.count("\t") >= 2 and not row.startswith("-"):
+                added, removed, path = row.split("\t", 2)
+                counts[path] = f"+{added} -{removed} "
+        return counts
+
+
+def _letters(entry: git.Entry) -> str:
+    """The two letters of git's short status."""
+    if entry.kind == "untracked":
+        return UNTRACKED
+    if entry.kind == "ignored":
+        return IGNORED
+    return (entry.staged + entry.unstaged).replace(".", " ")

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 ASK = "ask"
 DENY = "deny"
 OFF = "off"
+_MAX_FINDINGS_READ = 200
 _MAX_FINDINGS_SHOWN = 4
 
 
@@ -35,6 +36,7 @@ class Rule:
         passes: Iterable[str] = (),
     ) -> None:
         self.id = id
+        self.family = id.partition(".")[0]
         self.harm = harm
         self.safer = safer
         self.action = action
@@ -43,6 +45,8 @@ class Rule:
 
 
 class Finding:
+    """A rule that a command breaks, with what is at stake. `action` is ASK or DENY."""
+
     def __init__(
         self, rule: Rule, action: str, command: Command | None, at_stake: str, safer: str
     ) -> None:
@@ -53,34 +57,54 @@ class Finding:
         self.safer = safer
 
     def __str__(self) -> str:
-        subject = f" `{printable(str(self.command), 120)}`" if self.command else ""
-        lines = [f"[{self.rule.id}]{subject}", self.rule.harm]
+        heading = f"[{self.rule.id}]"
+        if self.command:
+            heading += f" `{escaped(str(self.command), 120)}`"
+        lines = [heading, self.rule.harm]
         if self.at_stake:
-            label = "Cause" if self.rule.id.startswith("guard.") else "At stake"
-            lines.append(f"{label}: {printable(self.at_stake, 700)}")
-        return "\n".join([*lines, f"Safer: {printable(self.safer, 400)}"])
+            label = "Cause" if self.rule.family == "guard" else "At stake"
+            lines.append(f"{label}: {escaped(self.at_stake, 700)}")
+        lines.append(f"Safer: {escaped(self.safer, 400)}")
+        return "\n".join(lines)
 
 
 class Verdict:
-    """`action` is DENY, ASK, or None when there is nothing to say."""
+    """What the guard says to a command line.
 
-    #: The exception behind a `guard.undecided` finding.
-    crash: Exception | None = None
+    action:    DENY, ASK, or None when there is nothing to say.
+    commands:  all that were judged.
+    notes:     what was looked at and found harmless, for `hookbook explain`.
+    crash:     the exception behind a `guard.undecided` finding.
+    """
 
     def __init__(
-        self, findings: list[Finding], commands: list[Command], notes: list[tuple[Command, str]]
+        self,
+        findings: list[Finding],
+        commands: list[Command],
+        notes: list[tuple[Command, str]],
+        crash: Exception | None,
     ) -> None:
         self.findings = sorted(findings, key=lambda finding: finding.action != DENY)
-        self.action = self.findings[0].action if findings else None
         self.commands = commands
-        #: What was looked at and found harmless, for `hookbook explain`.
         self.notes = notes
+        self.crash = crash
+
+    @property
+    def action(self) -> str | None:
+        return self.findings[0].action if self.findings else None
 
     @property
     def reason(self) -> str:
-        texts = list(dict.fromkeys(str(finding) for finding in self.findings[:200]))
-        more = len(texts) - _MAX_FINDINGS_SHOWN
-        return "\n\n".join(texts[:_MAX_FINDINGS_SHOWN] + [f"And {more} more."] * (more > 0))
+        texts = list(dict.fromkeys(map(str, self.findings[:_MAX_FINDINGS_READ])))
+        shown = texts[:_MAX_FINDINGS_SHOWN]
+        if len(texts) > len(shown):
+            shown.append(f"And {len(texts) - len(shown)} more.")
+        return "\n\n".join(shown)
+
+    def deny_instead_of_asking(self) -> None:
+        """Show the verdict as an unattended session gets it."""
+        for finding in self.findings:
+            finding.action = DENY
 
     def as_json(self) -> dict[str, object]:
         findings = [
@@ -97,12 +121,20 @@ class Verdict:
         return {"verdict": self.action or "pass", "findings": findings}
 
 
-def printable(text: str, limit: int) -> str:
-    """One line with no control characters: file names and commands end up in a terminal."""
-    line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:limit])
-    return line + "..." * (len(text) > limit)
+def escaped(text: str, limit: int) -> str:
+    """The start of a text with its control characters spelled out, as in `\\n`.
+
+    A command or a file name is shown exactly, since the person decides by it.
+    """
+    line = "".join(sign if sign.isprintable() else ascii(sign)[1:-1] for sign in text[:limit])
+    if len(text) > limit:
+        return line + "..."
+    return line
 
 
 def listing(items: list[str], limit: int = 6) -> str:
-    more = len(items) - limit
-    return "; ".join(items[:limit]) + (f"; and {more:,} more" if more > 0 else "")
+    """'a; b; and 3 more', for items that have commas of their own."""
+    shown = items[:limit]
+    if len(items) > limit:
+        shown.append(f"and {len(items) - limit:,} more")
+    return "; ".join(shown)

@@ -1,1 +1,1 @@
-"""Which secrets a tool call would show, which files it would change, which rules it breaks."""
+"""What the guards over secrets, protected paths, approvals and your own rules need to know."""

@@ -14,16 +14,17 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from common.runtime.asking import can_ask
 from common.text import one_line
 from hookbook.console import CommandError, Console
-from recipes.engines.guard.judge import judge_text
-from recipes.engines.guard.options import RECIPE, configured_settings
+from recipes.block_dangerous_commands import configured_settings, recipe
+from recipes.engines.guard.check import judge_text
 from recipes.engines.guard.rules import ASK, DENY, Verdict
 from recipes.engines.shell.command import Command, join_path
 from recipes.engines.shell.syntax import MAX_LENGTH
 from recipes.engines.shell.unknown import shown
 
-RECIPES = (RECIPE,)
+RECIPES = (recipe.name,)
 RAW_ARGUMENT = True
 
 _HEADLINES = {
@@ -48,6 +49,8 @@ def run(args: Namespace, console: Console) -> int:
         raise CommandError("the command is empty.")
     settings = configured_settings(console.config, _session_id(console))
     verdict = judge_text(text, console.project.cwd, settings, powershell=args.powershell)
+    if not can_ask("PreToolUse", console.config):
+        verdict.deny_instead_of_asking()
     steps = [_step(command, verdict) for command in verdict.commands if str(command)]
     if args.json:
         console.json({**verdict.as_json(), "steps": steps})
@@ -66,8 +69,10 @@ def run(args: Namespace, console: Console) -> int:
         console.say(f"Not followed: {one_line(gap)}.", "dim")
     for problem in console.config.problems:
         console.say(problem, "red")
-    if not console.config.enabled(RECIPE, True):
-        console.say(f"\n{RECIPE} is off here: {console.command(f'enable {RECIPE}')}", "yellow")
+    if not console.config.enabled(recipe.name, True):
+        console.say(
+            f"\n{recipe.name} is off here: {console.command(f'enable {recipe.name}')}", "yellow"
+        )
     return 0
 
 

@@ -18,14 +18,15 @@ from pathlib import Path
 from typing import Any
 
 from common import credentials, installation, state
+from common.runtime.asking import can_ask
 from common.text import count, one_line
 from hookbook.console import CommandError, Console
+from recipes.block_dangerous_commands import configured_settings, recipe
 from recipes.engines.client import transcript
-from recipes.engines.guard.judge import judge_text
-from recipes.engines.guard.options import RECIPE, configured_settings
+from recipes.engines.guard.check import judge_text
 from recipes.engines.guard.rules import DENY
 
-RECIPES = (RECIPE,)
+RECIPES = (recipe.name,)
 
 _TOOLS = ("Bash", "Monitor", "PowerShell")
 _SECONDS_IN_SESSION = 20  # a slash command is answered inside a hook, which has a timeout
@@ -52,6 +53,8 @@ def run(args: Namespace, console: Console) -> int:
             is_there = os.path.isabs(cwd) and os.path.isdir(cwd)
             folder = cwd if is_there else console.project.cwd
             verdict = judge_text(command, folder, settings, powershell=tool == "PowerShell")
+            if not can_ask("PreToolUse", console.config):
+                verdict.deny_instead_of_asking()
             judged += times
             moved += 0 if is_there else times
             if verdict.action:

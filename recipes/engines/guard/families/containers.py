@@ -141,7 +141,7 @@ def _check_tool_image(command: Command, judge: Judge) -> None:
     for at, argument in enumerate(command.args):
         tool = _TOOL_IMAGES.get("/".join(argument.split("/")[-2:]).partition(":")[0])
         if tool:
-            judge.run([tool, *command.args[at + 1 :]], command)
+            judge.check_as([tool, *command.args[at + 1 :]], command)
             return
 
 

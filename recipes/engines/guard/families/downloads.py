@@ -57,7 +57,7 @@ def check(command: Command, judge: Judge) -> None:
         later = commands[at]
         if later.name in _DOWNLOADERS:
             break
-        judge.seconds_left()
+        judge.deadline.check()
         addresses = [
             url
             for source in _code_sources(later, judge)

@@ -125,7 +125,7 @@ def check(command: Command, judge: Judge) -> None:
     tool = call.find("npm|pnpm|yarn|bun run typeorm|prisma|knex|sequelize|drizzle-kit|mikro-orm")
     if tool:  # by custom such a script only starts the tool of its name
         start = command.args.index(call.words[-len(tool) - 1])
-        judge.run([argument for argument in command.args[start:] if argument != "--"], command)
+        judge.check_as([argument for argument in command.args[start:] if argument != "--"], command)
     elif _is_for_tests(call) or call.is_rehearsal() or report_first(call, judge, _TABLES):
         return
     elif call.find("migrate down") == [] or _is_reset_task(call):  # no count means all

@@ -21,29 +21,29 @@ _ON_HISTORY = frozenset(words("""
 """))
 
 
-def __getattr__(name: str) -> list[Rule]:
-    if name != "RULES":
-        raise AttributeError(name)
-    from recipes.engines.guard.git.git_rules import RULES
-
-    return RULES
+RULES: list[Rule] = []  # they are in guard/git
 
 
 def check(command: Command, judge: Judge) -> None:
     if command.name in ("git-filter-repo", "bfg"):
-        judge.run(["git", "filter-repo", *command.args], command)
+        judge.check_as(["git", "filter-repo", *command.args], command)
         return
     if command.name == "java":
         if any(os.path.basename(arg).startswith("bfg") for arg in command.args[:2]):
-            judge.run(["git", "filter-repo"], command)
+            judge.check_as(["git", "filter-repo"], command)
+        return
+    if command.name == "tar":
+        from recipes.engines.guard.git.spellings import check_unpacked_archive
+
+        check_unpacked_archive(command, judge)
         return
     if command.lookup_error:
         raise command.lookup_error
     call = GitCall(command)
-    if command.name == "patch" or call.subcommand in ("apply", "mv"):
-        from recipes.engines.guard.git.spellings import check_other_spelling
+    if command.name == "patch" or call.subcommand == "apply":
+        from recipes.engines.guard.git.spellings import check_reversed_diff
 
-        check_other_spelling(call, judge)
+        check_reversed_diff(command, judge)
         return
     if call.subcommand not in _ON_FILES | _ON_HISTORY or not call.may_lose_work():
         return

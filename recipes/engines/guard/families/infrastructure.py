@@ -98,7 +98,7 @@ def check(command: Command, judge: Judge) -> None:
     approved = any(word.endswith(_APPROVALS) for word in command.args + " ".join(settings).split())
     if (approved or command.stdin is not None) and not has_plan:
         judge.report(UNREVIEWED, command)
-    elif has_plan and any(map(_plans_destruction, judge.checked[-20:])):
+    elif has_plan and any(map(_plans_destruction, list(judge.checked)[-20:])):
         judge.report(DESTROY, command)
 
 

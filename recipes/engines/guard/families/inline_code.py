@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from recipes.engines.effects.inline_effects import effects_of_file_call
 from recipes.engines.guard.families import databases
 from recipes.engines.guard.families.stores import FLUSH
-from recipes.engines.guard.files.deletion import judge_overwrite
+from recipes.engines.guard.files.policy import check_effects
 from recipes.engines.guard.patterns import is_throwaway
 from recipes.engines.shell.arguments import words
 from recipes.engines.shell.inline.code_calls import CodeCall, calls
 from recipes.engines.shell.syntax import LimitError, ShellError
-from recipes.engines.shell.unknown import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,14 +18,6 @@ if TYPE_CHECKING:
     from recipes.engines.shell.command import Command
     from recipes.engines.shell.inline.tokens import Token
 
-_REMOVE_TREES = words("""
-    rmtree remove_tree rm_rf rm_r remove_dir remove_entry remove_entry_secure rimraf rimrafSync
-    removeSync emptyDir emptyDirSync
-""")
-_REMOVE_FILES = words("unlink unlinkSync rm rm_f rmSync rmdirSync")
-_MOVES = ("move", "mv", "rename", "renameSync", "replace")
-_COPIES = ("copy", "copy2", "copyfile", "cp", "copyFile", "copyFileSync", "cpSync")
-_FILE_MODULES = ("os", "File", "FileUtils", "Deno", "fs", "fse", "fs-extra", "promises")
 _RUN_SQL = words("""
     execute executescript exec query sql raw run prepare do $executeRawUnsafe $queryRawUnsafe
 """)
@@ -42,37 +34,33 @@ def judge_code(code: str, language: str, command: Command, judge: Judge) -> None
     """Judge the code of a database's shell, whose processes the script does not list."""
     found = []
     for call in calls(code, language, command, []):
-        judge.seconds_left()
+        judge.deadline.check()
         found.append(call)
         for process in call.processes():
             try:
-                judge.run(process.code, command, process.cwd)
+                judge.check_as(process.code, command, process.cwd)
             except LimitError:
                 raise
             except ShellError:  # the shell would refuse it too, or it is no shell line at all
                 pass
+    effects = [effect for call in found for effect in effects_of_file_call(call, command)]
+    check_effects(effects, command, judge)
     judge_calls(found, command, judge)
 
 
 def judge_calls(code_calls: list[CodeCall], command: Command, judge: Judge) -> None:
-    read: set[str] = set()
     is_scratch = False  # whether the database that the code last opened is
     for call in code_calls:
-        judge.seconds_left()
-        mode, paths = call.opened()
-        if mode == "w":
-            # A file that the code has read is being edited, not replaced.
-            unread = [path for path in paths if is_known(path) and path not in read]
-            judge_overwrite(judge, unread, command, rewrite=True)
-        elif mode:
-            read.update(paths)
-        elif call.name in ("exec", "eval") and _holds_download(call.group.items):
+        judge.deadline.check()
+        if call.opened()[0] or effects_of_file_call(call, command):
+            continue
+        if call.name in ("exec", "eval") and _holds_download(call.group.items):
             from recipes.engines.guard.families.downloads import RUN
 
             judge.report(RUN, command)
         elif call.name in _CONNECT:
             is_scratch = _is_scratch_database(call, command, judge)
-        elif _judge_files(call, command, judge) or call.starts_process:
+        elif call.starts_process:
             continue
         elif not is_scratch:
             _judge_data(call, command, judge)
@@ -80,30 +68,6 @@ def judge_calls(code_calls: list[CodeCall], command: Command, judge: Judge) -> N
 
 def _holds_download(items: list[Token]) -> bool:
     return any(item.text in _DOWNLOADS or _holds_download(item.items) for item in items)
-
-
-def _judge_files(call: CodeCall, command: Command, judge: Judge) -> bool:
-    of_files = any(owner in _FILE_MODULES for owner in call.owners[-1:])
-    if call.name in _REMOVE_TREES or (call.name == "sync" and call.owners == ["rimraf"]):
-        recursive = True
-    elif call.name in _REMOVE_FILES or (of_files and call.name in ("remove", "delete", "rmdir")):
-        recursive = call.is_set("recursive")
-    elif call.name in _MOVES + _COPIES and (of_files or call.owners == ["shutil"]):
-        operands = [text for argument in call.arguments[:2] for text in argument[:1]]
-        if len(operands) == 2 and all(map(is_known, operands)):
-            program = "mv" if call.name in _MOVES else "cp"
-            judge.run([program, "--", *operands], command, call.values.cwd)
-        return True
-    elif call.name in ("truncate", "truncateSync") and (of_files or not call.owners):
-        judge_overwrite(judge, list(filter(is_known, call.paths())), command)
-        return True
-    else:
-        return False
-    # Without brackets, `use File::Path qw(rmtree)` looks like a call too.
-    if call.group.items or call.owners[:1] not in ([], ["File"]):
-        many = call.arguments if call.values.language == "perl" else []
-        judge.delete(call.paths() + [p for more in many[1:] for p in more], command, recursive)
-    return True
 
 
 def _is_scratch_database(call: CodeCall, command: Command, judge: Judge) -> bool:

@@ -81,11 +81,11 @@ _PASSING_KINDS = "po|pod|pods|job|jobs|rs|replicaset|replicasets|event|events|le
 
 def check(command: Command, judge: Judge) -> None:
     if command.name in ("k", "kubecolor"):
-        judge.run(["kubectl", *command.args], command)
+        judge.check_as(["kubectl", *command.args], command)
         return
     if command.args[:1] == ["kubectl"]:  # microk8s, k3s and k0s bring their own
         if command.name != "minikube":
-            judge.run(command.args, command)
+            judge.check_as(command.args, command)
         return
     call = Call(command)
     if call.is_rehearsal() or _is_sandbox(call) or report_first(call, judge, _TABLES):

@@ -81,7 +81,7 @@ def check(command: Command, judge: Judge) -> None:
     found: dict[Rule, list[str]] = {}
     for argument in operands[bool(setting) :]:
         for target, deep in _targets(argument, recursive, command):
-            judge.seconds_left()
+            judge.deadline.check()
             if rule := _rule_for(target, deep, mode, command, judge):
                 found.setdefault(rule, []).append(shown(target))
     for rule, targets in found.items():

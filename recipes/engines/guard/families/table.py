@@ -7,19 +7,17 @@ A family is a module of this package with `RULES`, a list of Rule, and
 
 from __future__ import annotations
 
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+
+    from recipes.engines.shell.command import Command
+
 #: module -> (heading in the rule reference, programs)
 FAMILIES = {
-    "files": (
-        "Files",
-        "rm gio unlink shred srm wipe rimraf del-cli find mv cp install ln rsync scp truncate tee"
-        " dd sponge",
-    ),
-    "writers": (
-        "Files",
-        "sed sort shuf iconv curl wget tar openssl ssh-keygen pg_dump mysqldump cc gcc g++"
-        " clang clang++",
-    ),
-    "git": ("Git", "git hub git-filter-repo bfg patch java"),
+    "git": ("Git", "git hub git-filter-repo bfg patch java tar"),
     "interpreters": (
         "Files",
         "python pypy py node nodejs bun deno tsx ts-node ruby perl php manage.py rails artisan"
@@ -106,3 +104,40 @@ FAMILIES = {
     ),
     "downloads": ("Downloads", "curl wget fetch http https xh"),
 }
+
+# Searching text is quicker than building sets for the few lookups of one hook.
+_PROGRAMS = {family: f" {programs} " for family, (_, programs) in FAMILIES.items()}
+_PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "cargo")
+_ROUTINE_TASKS = ("test", "build", "lint", "check", "typecheck", "install", "ci")
+
+
+def families_for(command: Command) -> list[str]:
+    """The families that have a say in a command."""
+    if _is_routine(command):
+        return []
+    return families_of(command.name)
+
+
+def families_of(program: str) -> list[str]:
+    if " " in program:
+        return []
+    names = {program, program.partition(".")[0], program.rstrip("0123456789.")}
+    return [
+        family
+        for family, programs in _PROGRAMS.items()
+        if any(f" {name} " in programs for name in names)
+    ]
+
+
+def _is_routine(command: Command) -> bool:
+    """Whether it is one of the commonest commands of all, for which no family need be loaded."""
+    if command.name not in _PACKAGE_MANAGERS:
+        return False
+    words = command.args[1:] if command.args[:1] == ["run"] else command.args
+    return bool(words) and words[0] in _ROUTINE_TASKS
+
+
+def load_family(family: str) -> ModuleType:
+    name = "recipes.engines.guard.families." + family
+    __import__(name)
+    return sys.modules[name]

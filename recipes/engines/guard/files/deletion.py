@@ -1,4 +1,4 @@
-"""Judges the deleting and overwriting of paths, for every family."""
+"""Judges the deleting of paths."""
 
 from __future__ import annotations
 
@@ -6,12 +6,11 @@ import os
 
 from common.paths import is_within
 from recipes.engines import file_kinds
-from recipes.engines.file_kinds import is_database, is_secret
 from recipes.engines.guard import system_paths
-from recipes.engines.guard.files import file_rules
-from recipes.engines.guard.predicted_state import moves
-from recipes.engines.guard.rules import Rule, listing
-from recipes.engines.shell.command import join_path, pattern_of
+from recipes.engines.guard.files import file_rules, remote_paths
+from recipes.engines.guard.rules import listing
+from recipes.engines.guard.workspace import real_path
+from recipes.engines.shell.command import pattern_of
 from recipes.engines.shell.globs import expand_glob
 from recipes.engines.shell.unknown import (
     CLOSE,
@@ -21,300 +20,253 @@ from recipes.engines.shell.unknown import (
     placeholder,
     replace_unknown,
     shown,
+    split_at_colon,
 )
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from recipes.engines.effects.effect import Effect
     from recipes.engines.guard.judge import Judge
-    from recipes.engines.shell.command import Command
+    from recipes.engines.guard.rules import Rule
+    from recipes.engines.shell.command import Command, Place
 
 _EVERYTHING = ("*", ".*", "**", "*.*")
 _KNOW_THEIR_CACHE = ("npm", "yarn", "pnpm", "bun", "pip", "pip3", "uv", "go", "brew", "composer")
 _TEMP_VARIABLES = ("TMPDIR", "TMP", "TEMP", "RUNNER_TEMP", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR")
 
 
-def judge_deletion(
-    judge: Judge, arguments: list[str], command: Command, recursive: bool, bulk: bool = False
-) -> None:
-    """`bulk`: the paths come from a search, so the agent has not named them one by one."""
-    deletion = _Deletion(judge, command, recursive)
-    for argument in dict.fromkeys(arguments):
-        if argument and "\0" not in argument:
-            deletion.add(argument, named=not bulk and not pattern_of(argument))
-    deletion.finish()
+def check_deletions(effects: list[Effect], command: Command, judge: Judge) -> None:
+    """Judge all that one command deletes."""
+    deletion = _Deletion(judge, command)
+    for effect in {effect.name: effect for effect in effects}.values():
+        if effect.is_remote:
+            deletion.add_mirrored(effect.name)
+        elif "\0" not in effect.name:
+            named = not effect.is_bulk and not pattern_of(effect.name)
+            deletion.add(effect.name, recursive=effect.recursive, named=named)
+    findings = deletion.findings()
+    for rule, texts in findings.items():
+        judge.report(rule, command, listing(list(dict.fromkeys(texts))))
+    if not findings:
+        judge.note(command, "deletes nothing that could not be had again")
 
 
 class _Deletion:
-    def __init__(self, judge: Judge, command: Command, recursive: bool) -> None:
-        self.judge, self.command, self.recursive = judge, command, recursive
-        self.stakes = judge.stakes(command)
-        self.moves, self.links = moves(self.stakes, command), moves(self.stakes, command, "ln")
-        self.found: dict[Rule, list[str]] = {}
-        self.paths: dict[bool, list[str]] = {True: [], False: []}
+    """Sorts the paths of one command: those that break a rule outright, and those to look into."""
 
-    def flag(self, rule: Rule, text: str) -> None:
-        self.found.setdefault(rule, []).append(shown(text))
+    def __init__(self, judge: Judge, command: Command) -> None:
+        self._judge = judge
+        self._command = command
+        self._workspace = judge.workspace
+        self._moves = judge.losses.predicted.moves(command)
+        self._links = judge.losses.predicted.links(command)
+        self._found: dict[Rule, list[str]] = {}
+        self._named_paths: list[str] = []
+        self._bulk_paths: list[str] = []
 
-    def add(self, argument: str, named: bool) -> None:
-        self.judge.seconds_left()
-        path = self.command.path(argument)
-        if self.command.sources(argument) and self._add_selection(argument):
+    def findings(self) -> dict[Rule, list[str]]:
+        """Each rule that fires, with what is at stake. Beside a wipe, nothing else matters."""
+        if file_rules.WIPE in self._found:
+            return {file_rules.WIPE: self._found[file_rules.WIPE]}
+        losses = self._judge.losses
+        lost = losses.with_paths(self._named_paths, self._command, named=True)
+        lost += losses.with_paths(self._bulk_paths, self._command, named=False)
+        for text in lost:
+            self._flag(file_rules.DELETE, text)
+        return self._found
+
+    def _flag(self, rule: Rule, text: str) -> None:
+        self._found.setdefault(rule, []).append(shown(text))
+
+    def add(self, name: str, *, recursive: bool, named: bool) -> None:
+        """Take in one argument. `named`: it is no result of a glob or a search."""
+        self._judge.deadline.check()
+        command = self._command
+        if command.sources(name) and self._add_selection(name, recursive=recursive):
             return
+        path = command.path(name)
         if path is None:
-            self._add_remote(argument)
+            assert command.place is not None
+            self._add_remote(name, command.place, recursive=recursive)
         elif not is_known(path):
-            self._add_unknown(path)
-        elif self.command.place and pattern_of(argument):
-            self._add_pattern(path)
+            self._add_unknown(path, recursive=recursive)
+        elif command.place and pattern_of(name):  # in a mounted folder, and not yet expanded
+            self._add_pattern(path, recursive=recursive)
         else:
-            self._check_pattern(pattern_of(argument))
-            follows_link = argument.endswith(("/", "/.")) and os.path.islink(path)
-            self._add_local(join_path("/", os.path.realpath(path)) if follows_link else path, named)
+            if recursive and pattern_of(name):
+                self._check_whole_folder(pattern_of(name))
+            if name.endswith(("/", "/.")) and os.path.islink(path):  # that spelling follows it
+                path = real_path(path)
+            self._add_local(path, recursive=recursive, named=named)
 
-    def _add_selection(self, argument: str) -> bool:
-        from recipes.engines.effects.selection import select
-
-        selection = select(argument, self.command, self.judge)
+    def _add_selection(self, name: str, *, recursive: bool) -> bool:
+        """Take in what a search would hand over. False if that cannot be told."""
+        selection = self._workspace.selector.select(name, self._command)
         if selection is None:
             return False
-        outer = self.recursive
-        for paths, recursive in ((selection.paths, outer), (selection.trees, True)):
-            self.recursive = recursive
-            for path in paths:
-                local = self.command.path(path) if pattern_of(argument) else None
-                if local and is_known(local):
-                    self._add_pattern(local)
-                else:
-                    self.add(path, named=False)
-        self.recursive = outer
+        is_pattern = bool(pattern_of(name))
+        for path in selection.paths:
+            self._add_selected(path, is_pattern=is_pattern, recursive=recursive)
+        for tree in selection.trees:
+            self._add_selected(tree, is_pattern=is_pattern, recursive=True)
         return True
 
-    def _check_pattern(self, pattern: str) -> None:
-        """`~/*` is the home folder in all but name."""
-        folder, _, last = (self.command.path(pattern) or "").rpartition("/")
-        if pattern and last in _EVERYTHING and self.recursive:
-            folder = join_path("/", os.path.realpath(folder or "/"))
-            if system_paths.is_vital(folder, self.stakes.home) and folder not in self.stakes.temps:
-                self.flag(file_rules.WIPE, f"everything in {folder}")
-            elif folder in self.stakes.temps:
-                self.flag(file_rules.SYSTEM, f"every program's files in {folder}")
+    def _add_selected(self, name: str, *, is_pattern: bool, recursive: bool) -> None:
+        path = self._command.path(name)
+        if is_pattern and path and is_known(path):
+            self._add_pattern(path, recursive=recursive)
+        else:
+            self.add(name, recursive=recursive, named=False)
 
-    def _add_pattern(self, pattern: str) -> None:
-        self._check_pattern(pattern)
+    def _check_whole_folder(self, pattern: str) -> None:
+        """Flag a glob such as `~/*`, which is the home folder in all but name."""
+        folder, _, last = (self._command.path(pattern) or "").rpartition("/")
+        if last not in _EVERYTHING:
+            return
+        folder = real_path(folder or "/")
+        if folder in self._workspace.temp_folders:
+            self._flag(file_rules.SYSTEM, f"every program's files in {folder}")
+        elif system_paths.is_vital(folder, self._workspace.home):
+            self._flag(file_rules.WIPE, f"everything in {folder}")
+
+    def _add_pattern(self, pattern: str, *, recursive: bool) -> None:
+        if recursive:
+            self._check_whole_folder(pattern)
         paths = expand_glob(pattern, "/")
         if paths is None:
-            self.flag(file_rules.UNKNOWN_TARGET, pattern)
+            self._flag(file_rules.UNKNOWN_TARGET, pattern)
         for path in paths or []:
-            self._add_local(path, named=False)
+            self._add_local(path, recursive=recursive, named=False)
 
-    def _add_local(self, path: str, named: bool) -> None:
-        stakes = self.stakes
-        linked, path = path, stakes.physical(path)
-        self._add_moved(path)
-        if (os.path.isdir(path) and not self.recursive) or stakes.is_scratch(path):
+    def _add_local(self, given: str, *, recursive: bool, named: bool) -> None:
+        workspace = self._workspace
+        path = workspace.physical(given)
+        self._add_moved_to(path)
+        if (os.path.isdir(path) and not recursive) or workspace.is_scratch(path):
             return
-        if path in stakes.temps or linked in system_paths.TEMP_FOLDERS:
-            self.flag(file_rules.SYSTEM, f"every program's files in {path}")
-        elif system_paths.is_vital(path, stakes.home) and self.recursive:
-            self.flag(file_rules.WIPE, path)
-        elif history := stakes.history_in(path):
-            self.flag(file_rules.REPOSITORY, history)
-        elif stakes.is_system(path) and not stakes.repository(os.path.dirname(path)):
-            # With sudo the command sees more than the hook does, so absence proves little.
-            if (self.recursive or os.path.lexists(path)) and not system_paths.is_replaceable(path):
-                self.flag(file_rules.SYSTEM, path)
-        elif (
-            self.recursive
-            and system_paths.is_volume(path.removesuffix("/*"))
-            and not os.path.exists(path)
-        ):
-            # It may be mounted on demand, or by an earlier step.
-            self.flag(file_rules.UNKNOWN_TARGET, f"{path}, a volume that the guard cannot see")
+        if path in workspace.temp_folders or given in system_paths.TEMP_FOLDERS:
+            self._flag(file_rules.SYSTEM, f"every program's files in {path}")
+        elif recursive and system_paths.is_vital(path, workspace.home):
+            self._flag(file_rules.WIPE, path)
+        elif history := workspace.history_in(path):
+            self._flag(file_rules.REPOSITORY, history)
+        elif workspace.belongs_to_system(path):
+            self._add_system_path(path, recursive=recursive)
+        elif recursive and _is_unseen_volume(path):
+            self._flag(file_rules.UNKNOWN_TARGET, f"{path}, a volume that the guard cannot see")
+        elif named:
+            self._named_paths.append(path)
         else:
-            self.paths[named].append(path)
+            self._bulk_paths.append(path)
 
-    def _add_moved(self, path: str) -> None:
-        """What an earlier step will have put there, or made reachable through a link."""
-        origins = [old for old, new in self.moves if is_within(new, path)]
-        for old, new in self.moves + self.links:
+    def _add_system_path(self, path: str, *, recursive: bool) -> None:
+        # With sudo the command sees more than the hook does, so absence proves little.
+        may_exist = recursive or os.path.lexists(path)
+        if may_exist and not system_paths.is_replaceable(path):
+            self._flag(file_rules.SYSTEM, path)
+
+    def _add_moved_to(self, path: str) -> None:
+        """Take in what an earlier step will have put at a path, or made reachable by a link."""
+        origins = [old for old, new in self._moves if is_within(new, path)]
+        for old, new in self._moves + self._links:
             if path.startswith(new + "/"):
                 origins += expand_glob(old + path[len(new) :], "/") or []
         for origin in origins:
-            if history := self.stakes.history_in(origin):
-                self.flag(file_rules.REPOSITORY, history)
+            if history := self._workspace.history_in(origin):
+                self._flag(file_rules.REPOSITORY, history)
             else:
-                self.paths[False].append(origin)
+                self._bulk_paths.append(origin)
 
-    def _add_unknown(self, path: str) -> None:
-        names = labels(path)
-        if any(name.endswith(":required") for name in names):
+    def _add_unknown(self, path: str, *, recursive: bool) -> None:
+        """Take in a path with a placeholder. With `${NAME:?}` the agent has taken care."""
+        if any(label.endswith(":required") for label in labels(path)):
             return
-        if path.startswith(OPEN):
-            below = path.rpartition(CLOSE)[2]
-            if file_kinds.is_generated(below) or file_kinds.output_folder(below, True):
-                return
-            if self._starts_in_scratch(path):
-                return
-            is_bulk = "*" in below or "MANY:" in names or self.command.sources(path)
-            if self.recursive or is_bulk or file_kinds.is_data_name(os.path.basename(below)):
-                self.flag(file_rules.UNKNOWN_TARGET, f"whatever {path} turns out to be")
-            return
-        # A known start bounds the damage: judge all that the path could stand for.
+        if not path.startswith(OPEN):
+            self._add_known_start(path, recursive=recursive)
+        elif _could_be_costly(path, self._command, recursive=recursive):
+            self._flag(file_rules.UNKNOWN_TARGET, f"whatever {path} turns out to be")
+
+    def _add_known_start(self, path: str, *, recursive: bool) -> None:
+        """Judge all that a path such as `src/$NAME` could stand for."""
+        workspace = self._workspace
         start = path.partition(OPEN)[0]
-        folder = self.stakes.physical(start + "x").rpartition("/")[0] or "/"
-        may_be_empty = start.endswith("/") and any(":" not in name for name in names)
-        if folder in self.stakes.temps and not (may_be_empty and self.recursive):
+        folder = workspace.physical(start + "x").rpartition("/")[0] or "/"
+        may_be_empty = start.endswith("/") and any(":" not in label for label in labels(path))
+        in_temp_folder = folder in workspace.temp_folders and not (may_be_empty and recursive)
+        if in_temp_folder or workspace.is_scratch(folder):
             return
-        if self.stakes.is_scratch(folder):
-            return
-        worst = _Deletion(self.judge, self.command, self.recursive)
-        worst._add_pattern(replace_unknown(path, "*"))
+        worst = _Deletion(self._judge, self._command)
+        worst._add_pattern(replace_unknown(path, "*"), recursive=recursive)
         if may_be_empty:
-            worst._add_pattern(replace_unknown(path, "").rstrip("/") or "/")
-        worst.collect()
-        if worst.found:
-            texts = [text for texts in worst.found.values() for text in texts]
-            self.flag(file_rules.UNKNOWN_TARGET, f"{path}, which could be {listing(texts, 3)}")
+            worst._add_pattern(replace_unknown(path, "").rstrip("/") or "/", recursive=recursive)
+        texts = [text for found in worst.findings().values() for text in found]
+        if texts:
+            self._flag(file_rules.UNKNOWN_TARGET, f"{path}, which could be {listing(texts, 3)}")
 
-    def _starts_in_scratch(self, path: str) -> bool:
-        """As `$TMPDIR/run-1` and `$(go env GOCACHE)` do. The unknown part may still be empty."""
-        start, _, below = path.partition(CLOSE)
-        sources = self.command.sources(start + CLOSE)
-        asks_a_tool = len(sources) == 1 and sources[0].name in _KNOW_THEIR_CACHE
-        is_scratch = asks_a_tool and "cache" in " ".join(sources[0].args).lower()
-        if len(sources) == 1 and "mkdtemp" in " ".join(sources[0].args):
-            is_scratch = True
-        if not is_scratch and start[1:] not in _TEMP_VARIABLES:
-            return False
-        if not below:
-            return is_scratch
-        top = "/" + below.lstrip("/").partition("/")[0]
-        is_free = not os.path.exists(top) and not system_paths.is_system(top)
-        return is_free and top[1:2].isalnum() and ".." not in below
+    def add_mirrored(self, name: str) -> None:
+        """Take in a `host:path` from which rsync deletes whatever the source lacks."""
+        if not remote_paths.is_scratch(split_at_colon(name)[2]):
+            self._flag(file_rules.REMOTE, f"all else in {name}")
 
-    def _add_remote(self, argument: str) -> None:
-        place = self.command.place
-        assert place is not None
-        path = argument if argument.startswith("~") else join_path(self.command.cwd, argument)
-        if self.stakes.home.count("/") > 1 and is_within(path, self.stakes.home):
-            path = "~" + path[len(self.stakes.home) :]  # an unquoted ~ was expanded on this side
-        in_volume = any(is_within(path, inside) for inside in place.mounts)
-        for inside, local in place.mounts.items():
-            if self.recursive and is_within(inside, path.removesuffix("/*") or "/"):
-                in_volume |= local is None
-                if local and is_known(local):
-                    self._add_local(local, named=False)
-        if place.kind == "new-container" and not in_volume:
+    def _add_remote(self, name: str, place: Place, *, recursive: bool) -> None:
+        home = self._workspace.home
+        path = remote_paths.path_there(name, self._command)
+        if home.count("/") > 1 and is_within(path, home):
+            path = "~" + path[len(home) :]  # an unquoted ~ was expanded on this side
+        in_volume = any(is_within(path, mount) for mount in place.mounts)
+        if recursive and self._add_mounts_under(path, place):
+            in_volume = True
+        if (place.kind == "new-container" and not in_volume) or remote_paths.is_scratch(path):
             return
-        is_bulk = self.recursive or pattern_of(argument) or not is_known(argument)
-        if is_remote_scratch(path) or not (is_bulk or _is_remote_data(path)):
-            return
-        self.flag(
-            file_rules.REMOTE,
-            f"{path.removeprefix(placeholder('WORKDIR:') + '/')} on {place.name}",
-        )
+        is_bulk = recursive or pattern_of(name) or not is_known(name)
+        if is_bulk or remote_paths.is_data(path):
+            relative = path.removeprefix(placeholder("WORKDIR:") + "/")
+            self._flag(file_rules.REMOTE, f"{relative} on {place.name}")
 
-    def collect(self) -> None:
-        if file_rules.WIPE in self.found:
-            self.found = {file_rules.WIPE: self.found[file_rules.WIPE]}
-            return
-        for named, paths in self.paths.items():
-            for text in self.stakes.losses(paths, self.command, named):
-                self.flag(file_rules.DELETE, text)
-
-    def finish(self) -> None:
-        self.collect()
-        for rule, texts in self.found.items():
-            self.judge.report(rule, self.command, listing(list(dict.fromkeys(texts))))
-        if not self.found:
-            self.judge.note(self.command, "deletes nothing that could not be had again")
+    def _add_mounts_under(self, path: str, place: Place) -> bool:
+        """Take in the local folders that are mounted below a path. True if a volume is, too."""
+        has_volume = False
+        for mount, local in place.mounts.items():
+            if not is_within(mount, path.removesuffix("/*") or "/"):
+                continue
+            if local is None:
+                has_volume = True
+            elif is_known(local):
+                self._add_local(local, recursive=True, named=False)
+        return has_volume
 
 
-def is_remote_scratch(path: str) -> bool:
-    if any(
-        path.startswith(folder + "/")
-        for folder in (*system_paths.TEMP_FOLDERS, *system_paths.SYSTEM_CACHES)
-    ):
-        return True
-    if path.startswith("/var/log/") and path.endswith((".gz", ".old", ".1")):
-        return True
-    return file_kinds.is_generated(path) or bool(file_kinds.output_folder(path, True))
+def _is_unseen_volume(path: str) -> bool:
+    """Whether a disk may be mounted there on demand, or by an earlier step."""
+    return system_paths.is_volume(path.removesuffix("/*")) and not os.path.exists(path)
 
 
-def _is_remote_data(path: str) -> bool:
-    name = os.path.basename(path)
-    is_personal = "/.ssh/" in path or (path.startswith("~/.") and path.count("/") == 1)
-    return (
-        is_personal
-        or file_kinds.is_data_name(name)
-        or path.startswith(("/etc/", "/var/lib/", "/boot/"))
-    )
+def _could_be_costly(path: str, command: Command, *, recursive: bool) -> bool:
+    """Whether to ask about a path that starts with a placeholder, and so may be anywhere."""
+    below = path.rpartition(CLOSE)[2]
+    is_output = file_kinds.is_generated(below) or file_kinds.output_folder(below, is_folder=True)
+    if is_output or _starts_in_scratch(path, command):
+        return False
+    is_bulk = "*" in below or "MANY:" in labels(path) or bool(command.sources(path))
+    return recursive or is_bulk or file_kinds.is_data_name(os.path.basename(below))
 
 
-def judge_overwrite(
-    judge: Judge, arguments: list[str], command: Command, rewrite: bool = False, bulk: bool = False
-) -> None:
-    """`rewrite`: the new content is an edit of the file, which is ordinary work in a project."""
-    if command.branch and command.branch.ruled_out:  # as in `[ -f .env ] || cp example .env`
-        judge.note(command, "a test before it keeps it from running")
-        return
-    stakes = judge.stakes(command)
-    paths = []
-    for argument in _selected(arguments, command, judge):
-        path = command.path(argument)
-        if system_paths.is_disk(path or argument):
-            judge.report(file_rules.DEVICE, command, shown(path or argument))
-        elif _may_be_disk(argument, command):
-            judge.report(file_rules.UNKNOWN_TARGET, command, f"{shown(argument)}, maybe a disk")
-        elif path is None:
-            _overwrite_remote(judge, argument, command)
-        elif os.path.isfile(path) and not path.startswith(("/dev/", "/proc/", "/sys/")):
-            paths.append(join_path("/", os.path.realpath(path)))
-    named = not bulk and all(map(is_known, arguments))
-    rest = []
-    for path in paths:
-        name = os.path.basename(path)
-        in_project = any(is_within(path, base) for base in stakes.projects if base != stakes.home)
-        if stakes.is_scratch(path) or stakes.is_copied(path, command):
-            continue
-        if history := stakes.history_in(path):
-            judge.report(file_rules.REPOSITORY, command, history)
-        elif stakes.is_system(path) and not stakes.repository(os.path.dirname(path)):
-            if not path.startswith("/usr/local/bin/") and os.path.getsize(path):
-                judge.report(file_rules.SYSTEM, command, path)
-        elif rewrite and in_project and not is_secret(name) and not is_database(name):
-            judge.note(command, f"rewrites {stakes.shown(path)}, as the Write tool would")
-        else:
-            rest.append(path)
-    if losses := stakes.losses(rest, command, named):
-        judge.report(file_rules.OVERWRITE, command, listing(losses))
-    elif rest:
-        judge.note(command, "replaces nothing that could not be had again")
+def _starts_in_scratch(path: str, command: Command) -> bool:
+    """Whether it is like `$TMPDIR/run-1` or `$(go env GOCACHE)`, and harmless if that is empty."""
+    start, _, below = path.partition(CLOSE)
+    from_command = _prints_scratch_folder(command.sources(start + CLOSE))
+    if not below:
+        return from_command
+    if not from_command and start[1:] not in _TEMP_VARIABLES:
+        return False
+    top = "/" + below.lstrip("/").partition("/")[0]
+    is_free = not os.path.exists(top) and not system_paths.is_system(top)
+    return is_free and top[1:2].isalnum() and ".." not in below
 
 
-def _may_be_disk(argument: str, command: Command) -> bool:
-    is_bare = argument.startswith(OPEN) and not replace_unknown(argument, "")
-    by_dd = command.name == "dd" and is_bare and not command.sources(argument)
-    return by_dd or argument.startswith("/dev/" + OPEN)
-
-
-def _selected(arguments: list[str], command: Command, judge: Judge) -> list[str]:
-    paths = []
-    for argument in arguments:
-        if command.sources(argument):
-            from recipes.engines.effects.selection import select
-
-            selection = select(argument, command, judge, each_file=True)
-            paths += selection.paths if selection else []
-        else:
-            paths.append(argument)
-    return paths
-
-
-def _overwrite_remote(judge: Judge, argument: str, command: Command) -> None:
-    place = command.place
-    assert place is not None
-    path = argument if argument.startswith("~") else join_path(command.cwd, argument)
-    is_output = is_remote_scratch(path) or path.endswith((".sql", ".sql.gz", ".dump"))
-    if place.kind == "host" and _is_remote_data(path) and not is_output:
-        judge.report(file_rules.REMOTE, command, f"{shown(path)} on {place.name}")
+def _prints_scratch_folder(sources: list[Command]) -> bool:
+    if len(sources) != 1:
+        return False
+    arguments = " ".join(sources[0].args)
+    asks_for_cache = sources[0].name in _KNOW_THEIR_CACHE and "cache" in arguments.lower()
+    return asks_for_cache or "mkdtemp" in arguments

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from common.text import count
 from recipes.engines.guard.git import git_rules
-from recipes.engines.guard.predicted_state import git_steps
 from recipes.engines.guard.rules import listing
 from recipes.engines.shell.unknown import is_known
 
@@ -29,10 +28,9 @@ def check_history(call: GitCall, judge: Judge) -> None:
     name, command = call.subcommand, call.command
     if name in ("checkout", "switch") and not call.has("-B", "-C", "--force-create"):
         return
-    stakes = judge.stakes(command)
-    repository = stakes.repository(call.directory)
+    repository = judge.workspace.repository(call.directory)
     is_visible = call.directory and is_known(call.directory)
-    if is_visible and (repository is None or stakes.is_scratch(repository.root)):
+    if is_visible and (repository is None or judge.workspace.is_scratch(repository.root)):
         return
     if name in ("filter-branch", "filter-repo"):
         if not call.has("--analyze", "--version"):
@@ -46,18 +44,17 @@ def check_history(call: GitCall, judge: Judge) -> None:
         if any(age.startswith(_AT_ONCE) for age in ages) or (by_default and not ages):
             judge.report(git_rules.PRUNE, command)
     elif name == "update-ref" and call.has("-d") and call.operands[:1] == ["refs/stash"]:
-        judge.run(["git", "stash", "clear"], command, call.directory)
+        judge.check_as(["git", "stash", "clear"], command, call.directory)
     elif repository is not None:
         _check_refs(call, judge, repository)
 
 
 def current_branch(call: GitCall, judge: Judge, repository: Repository | None) -> str:
     """The branch that is checked out when the call runs."""
-    stakes = judge.stakes(call.command)
-    steps = [stakes.git_call(s) for s in stakes.steps_before(call.command) if s.name == "git"]
+    steps = judge.losses.predicted.git_calls(call.command)
     for step in reversed(steps):
         if step.directory != call.directory and (
-            repository is None or stakes.repository(step.directory) is not repository
+            repository is None or judge.workspace.repository(step.directory) is not repository
         ):
             continue
         if step.subcommand == "branch" and step.has("-m", "-M") and len(step.operands) == 1:
@@ -126,7 +123,7 @@ def _check_refs(call: GitCall, judge: Judge, repository: Repository) -> None:
     command = call.command
     branches, target = _moved_refs(call, judge, repository)
     keep = [commit for name in [target] if name and (commit := repository.commit(name))]
-    for step in git_steps(judge.stakes(command), repository, command):
+    for step in judge.losses.predicted.git_calls(command, repository):
         goes_too = step.subcommand == "branch" and set(step.operands[:1]) & set(branches)
         if command.follows(step.command) and not goes_too:
             keep += filter(None, map(repository.commit, _kept_by(step)))

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 
 from recipes.engines import file_kinds
+from recipes.engines.effects.git_effects import discarded_by
 from recipes.engines.guard.git import git_rules
 from recipes.engines.guard.git_queries import IGNORED, UNTRACKED, Repository
-from recipes.engines.guard.predicted_state import git_steps, stash_name
+from recipes.engines.guard.predicted_status import stash_name
 from recipes.engines.guard.rules import listing
 from recipes.engines.shell.command import join_path, pattern_of
 from recipes.engines.shell.globs import matches
@@ -26,7 +27,7 @@ _RULES = {"clean": git_rules.CLEAN, "stash": git_rules.DROP_STASH}
 
 def check_files(call: GitCall, judge: Judge) -> None:
     name = call.subcommand
-    discard = _discarded(call)
+    discard = discarded_by(call)
     if discard is None and name not in ("clean", "stash", "worktree", "submodule"):
         return
     if call.directory is None or not is_known(call.directory):
@@ -36,17 +37,16 @@ def check_files(call: GitCall, judge: Judge) -> None:
             at_stake = f"whatever is unsaved {where}, where the guard cannot look"
             judge.report(_RULES.get(name, git_rules.DISCARD), call.command, at_stake)
         return
-    stakes = judge.stakes(call.command)
-    repository = stakes.repository(_existing_folder(call, judge))
-    if repository is None or stakes.is_scratch(repository.root):
+    repository = judge.workspace.repository(_existing_folder(call, judge))
+    if repository is None or judge.workspace.is_scratch(repository.root):
         judge.note(call.command, "not in a repository that holds anyone's work")
         return
     checks = _Checks(call, judge, repository)
     if discard is not None:
-        checks.discard(*discard)
-        if call.has("--recurse-submodules") and not discard[0]:
+        checks.discard(discard.specs, discard.staged_too)
+        if call.has("--recurse-submodules") and not discard.specs:
             each = ["git", "submodule", "foreach", "git reset --hard"]
-            judge.run(each, call.command, call.directory)
+            judge.check_as(each, call.command, call.directory)
     elif name == "clean":
         checks.clean()
     elif name == "stash":
@@ -67,73 +67,29 @@ def _existing_folder(call: GitCall, judge: Judge) -> str:
     return folder
 
 
-def _discarded(call: GitCall) -> tuple[list[str], bool] | None:
-    """The pathspecs whose changes go, and whether staged changes go too."""
-    name, has, operands = call.subcommand, call.has, call.operands
-    forced = has("-f", "--force", "--discard-changes")
-    if has("-p", "--patch"):
-        return None
-    if name == "reset":
-        return ([], True) if has("--hard") else None
-    if name == "read-tree":
-        return ([], True) if has("--reset") and has("-u") else None
-    if name == "switch":
-        return ([], True) if forced else None
-    if name == "checkout-index":
-        return None if has("--prefix") else (operands or ["."], False)
-    if name == "rm":
-        return None if has("--cached") or not operands else (operands, True)
-    if has("--pathspec-from-file"):
-        return ([], True)
-    if name == "restore":
-        staged = has("-S", "--staged")
-        if not operands or (staged and not has("-W", "--worktree")):
-            return None
-        return (operands, staged)
-    if name != "checkout":
-        return None
-    split = call.arguments.separator
-    if split is None:
-        # Without `--`, the first word is a path only if there is such a file.
-        first = operands[0] if operands and not has("-b", "-B") else ""
-        exists = first and os.path.lexists(join_path(call.directory or "/", first))
-        is_path = exists or first == "." or first.startswith(":") or "*" in first
-        split = 0 if is_path or _lists_files(call, first) else 1
-    if operands[split:]:
-        return (operands[split:], split > 0)
-    return ([], True) if forced else None
-
-
-def _lists_files(call: GitCall, word: str) -> bool:
-    sources = call.command.sources(word)
-    sources = [step for source in sources for step in (source, *source.upstream())]
-    return any(s.name == "find" or {"ls-files", "--name-only"} & set(s.args) for s in sources)
-
-
 class _Checks:
     def __init__(self, call: GitCall, judge: Judge, repository: Repository) -> None:
         self.call, self.judge, self.repository = call, judge, repository
         self.command = call.command
-        self.stakes = judge.stakes(call.command)
 
     def _report(self, rule: Rule, entries: dict[str, str], specs: list[str]) -> None:
-        lost = self.stakes.unsaved(self.repository, entries, self.command)
+        lost = self.judge.losses.unsaved(self.repository, entries, self.command)
         named = [join_path(self.call.directory or "/", s) for s in specs if not pattern_of(s)]
-        for path in map(self.stakes.physical, dict.fromkeys(named) if lost else ()):
-            self.judge.seconds_left()
+        for path in map(self.judge.workspace.physical, dict.fromkeys(named) if lost else ()):
+            self.judge.deadline.check()
             relative = self.repository.relative(path)
-            if relative in lost and os.path.isfile(path) and self.stakes.agent_owns(path):
+            if relative in lost and self.judge.losses.is_agents_file(path):
                 self.judge.note(self.command, f"{relative} holds only the agent's own changes")
                 del lost[relative]
         if lost:
             self.judge.report(
-                rule, self.command, listing(self.stakes.describe(self.repository, lost))
+                rule, self.command, listing(self.judge.losses.describe(self.repository, lost))
             )
         else:
             self.judge.note(self.command, "there is no unsaved work for it to discard")
 
     def discard(self, specs: list[str], staged_too: bool) -> None:
-        worktree = self.stakes.worktree(self.repository, self.command)
+        worktree = self.judge.losses.predicted.status(self.repository, self.command)
         entries = worktree.entries
         if self.call.subcommand == "reset" and self.call.operands not in ([], ["HEAD"], ["@"]):
             entries = {**worktree.committed, **entries}
@@ -160,9 +116,7 @@ class _Checks:
         for spec in specs:
             selection = None
             if self.command.sources(spec):
-                from recipes.engines.effects.selection import select
-
-                selection = select(spec, self.command, self.judge)
+                selection = self.judge.workspace.selector.select(spec, self.command)
             paths += selection.paths + selection.trees if selection else [spec]
         return paths
 
@@ -187,7 +141,7 @@ class _Checks:
         if not call.has("-f", "--force") and "requireforce" not in str(self.command).lower():
             return
         codes = [IGNORED] if call.has("-X") else [UNTRACKED, *([IGNORED] * call.has("-x"))]
-        entries = self.stakes.worktree(self.repository, self.command).entries
+        entries = self.judge.losses.predicted.status(self.repository, self.command).entries
         entries = call.select(entries, call.operands or ["."], root)
         kept = [] if call.has("-X") else call.arguments.values("-e", "--exclude")
         kept += [p[1:] for p in call.arguments.values("-e", "--exclude") if p.startswith("!")]
@@ -207,14 +161,14 @@ class _Checks:
         if file_kinds.is_generated(path) or os.path.isdir(f"{self.repository.root}/{path}"):
             return False
         folder = os.path.dirname(path)
-        here = self.stakes.physical(join_path(self.call.directory or "/", "x"))[:-2]
+        here = self.judge.workspace.physical(join_path(self.call.directory or "/", "x"))[:-2]
         return folder in ("", self.repository.relative(here)) or self.repository.tracks_under(
             folder
         )
 
     def drop_stash(self) -> None:
         repository, operands = self.repository, self.call.operands
-        steps = git_steps(self.stakes, repository, self.command)
+        steps = self.judge.losses.predicted.git_calls(self.command, repository)
         steps = [step for step in steps if step.subcommand == "stash"]
         clears = operands[0] == "clear" or not is_known("".join(operands))
         name = stash_name(operands[1:])
@@ -223,7 +177,11 @@ class _Checks:
             for step in steps
             if step.operands[:1] == ["apply"] and self.command.follows(step.command)
         ]
-        new = self.stakes.worktree(repository, self.command).new_stashes if steps else []
+        new = (
+            self.judge.losses.predicted.status(repository, self.command).new_stashes
+            if steps
+            else []
+        )
         rows = repository.lines("log", "-g", "--format=%H %gs", "refs/stash", "--")
         stack: list[dict[str, str] | str] = [*reversed(new), *rows]
         lost = []
@@ -232,7 +190,7 @@ class _Checks:
             if label in applied or not (clears or label == name):
                 continue
             if isinstance(stash, dict):
-                lost += self.stakes.describe(repository, stash)
+                lost += self.judge.losses.describe(repository, stash)
             elif len(lost) > 5 or not self._is_applied(stash.split()[0]):
                 lost.append(f"{label}, {stash.partition(' ')[2]}")
         if lost:
@@ -279,22 +237,22 @@ class _Checks:
             return
         lost = []
         for root in roots:
-            other = self.stakes.repository(root)
+            other = self.judge.workspace.repository(root)
             if other and other.root == root:
-                entries = self.stakes.worktree(other, self.command).entries
+                entries = self.judge.losses.predicted.status(other, self.command).entries
                 if not call.has("-f", "--force"):
                     # Git refuses a dirty worktree, but takes ignored files without a word.
                     entries = {path: code for path, code in entries.items() if code == IGNORED}
                 entries = {p: c for p, c in entries.items() if not self._is_copy(other, p, c)}
-                lost += self.stakes.describe(
-                    other, self.stakes.unsaved(other, entries, self.command)
+                lost += self.judge.losses.describe(
+                    other, self.judge.losses.unsaved(other, entries, self.command)
                 )
         if lost:
             self.judge.report(git_rules.REMOVE_WORKTREE, self.command, listing(lost))
 
     def _is_copy(self, other: Repository, path: str, code: str) -> bool:
         """A worktree's .env is usually a copy of the main checkout's."""
-        from recipes.engines.guard.files.moves import same_content
+        from recipes.engines.effects.trees import same_content
 
         if code != IGNORED or other is self.repository:
             return False

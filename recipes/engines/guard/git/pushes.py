@@ -16,8 +16,7 @@ if TYPE_CHECKING:
 
 def check_push(call: GitCall, judge: Judge) -> None:
     command = call.command
-    stakes = judge.stakes(command)
-    repository = stakes.repository(call.directory)
+    repository = judge.workspace.repository(call.directory)
     remote, *specs = call.operands or ["origin"]
     if remote.startswith(("/", ".")) and judge.is_disposable(remote, command):
         return

@@ -6,8 +6,7 @@ import sqlite3
 import pytest
 
 from recipes.engines.guard.families import sql
-from recipes.engines.guard.families.table import FAMILIES
-from recipes.engines.guard.judge import families_of, load_family
+from recipes.engines.guard.families.table import FAMILIES, families_of, load_family
 from recipes.engines.shell.call_patterns import Call, fits
 from recipes.engines.shell.walk import read_script
 from tests.support import stored_commands

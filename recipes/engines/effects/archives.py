@@ -1,0 +1,60 @@
+"""The effects of tar, zip and 7z."""
+
+from __future__ import annotations
+
+from recipes.engines.effects.effect import EDIT, OVERWRITE, READ, Effect, unknown_effect
+from recipes.engines.shell.arguments import Arguments
+from recipes.engines.shell.command import join_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from recipes.engines.shell.command import Command
+
+
+def tar_arguments(command: Command) -> Arguments:
+    """tar's options, also when they come in the old style without a dash, as in `czf`."""
+    args = command.args
+    if args and not args[0].startswith("-"):
+        letters = args[0].replace("f", "")
+        if "f" in args[0]:
+            letters += "f"  # its value is the next word, wherever the letter stands
+        args = ["-" + letters, *args[1:]]
+    return Arguments(args, "-f -C --file --directory --exclude")
+
+
+def effects_of_tar(command: Command) -> list[Effect]:
+    arguments = tar_arguments(command)
+    archive = arguments.value("-f", "--file")
+    if not archive or not arguments.has("-c", "--create"):
+        return [unknown_effect(command)]
+    folder = join_path(command.cwd, arguments.value("-C", "--directory") or ".")
+    members = [join_path(folder, name) for name in arguments.operands]
+    destination = "" if arguments.has("--exclude") else archive
+    effects = _reading(members, destination, command)
+    # A new archive over an older one is an update. Any other name is a file in the wrong place,
+    # as in `tar czf a.txt b.txt`.
+    is_update = archive.endswith((".tgz", ".tar")) or ".tar." in archive
+    effects.append(Effect(EDIT if is_update else OVERWRITE, archive, command))
+    if arguments.has("--remove-files"):
+        effects.append(unknown_effect(command, "--remove-files"))
+    return effects
+
+
+def effects_of_zip(command: Command) -> list[Effect]:
+    """Also of 7z, whose first operand says what to do."""
+    operands = Arguments(command.args).operands
+    if command.name == "7z":
+        if operands[:1] not in (["a"], ["u"]):
+            return [unknown_effect(command)]
+        operands = operands[1:]
+    if not operands:
+        return [unknown_effect(command)]
+    archive, *members = operands
+    effects = _reading(members, archive, command)
+    return [*effects, Effect(EDIT, archive, command), unknown_effect(command)]
+
+
+def _reading(members: list[str], archive: str, command: Command) -> list[Effect]:
+    if archive.startswith("/dev/null"):
+        archive = ""
+    return [Effect(READ, name, command, recursive=True, destination=archive) for name in members]

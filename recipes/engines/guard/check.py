@@ -1,0 +1,102 @@
+"""Judges a command line: reads it, and applies the rules to each command and its effects."""
+
+from __future__ import annotations
+
+from recipes.engines.effects.commands import asks_for_help, effects_of
+from recipes.engines.effects.deadline import OutOfTime
+from recipes.engines.effects.effect import CREATE, DELETE, MOVE, OVERWRITE
+from recipes.engines.guard.core_rules import FORK_BOMB, TOO_BIG, UNDECIDED, UNREADABLE
+from recipes.engines.guard.families.table import families_for, load_family
+from recipes.engines.guard.guard_settings import GuardSettings
+from recipes.engines.guard.judge import Judge
+from recipes.engines.shell.syntax import LimitError, ShellError
+from recipes.engines.shell.walk import read_once, read_script
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from recipes.engines.effects.effect import Effect
+    from recipes.engines.guard.rules import Verdict
+    from recipes.engines.shell.command import Command
+
+
+def judge_text(
+    text: str,
+    cwd: str,
+    settings: GuardSettings | None = None,
+    shared: dict[str, Any] | None = None,
+    *,
+    powershell: bool = False,
+) -> Verdict:
+    """The verdict on a command line. It does not raise: whatever goes wrong asks.
+
+    A recipe passes `context.shared`, so that the text is read once for all recipes.
+    """
+    settings = settings or GuardSettings()
+    judge = Judge(cwd, settings, _check_command)
+    try:
+        if shared is None:
+            script = read_script(
+                text, cwd, settings.environment, settings.seconds, powershell=powershell
+            )
+        else:
+            script = read_once(text, cwd, shared, powershell=powershell)
+    except Exception as error:
+        _report_failure(error, None, judge)
+    else:
+        judge.check(list(script.commands))
+    return judge.verdict()
+
+
+def _check_command(command: Command, judge: Judge) -> None:
+    """Apply every rule to one command. A crash asks, and the later commands are still judged."""
+    judge.checked[command] = []
+    try:
+        judge.deadline.check()
+        judge.checked[command] = effects_of(command)
+        _check_effects(judge.checked[command], command, judge)
+        if command.recursive and command.background and command.captured:
+            judge.report(FORK_BOMB, command)
+        if not asks_for_help(command):
+            for family in families_for(command):
+                load_family(family).check(command, judge)
+    except Exception as error:
+        _report_failure(error, command, judge)
+
+
+def _check_effects(effects: list[Effect], command: Command, judge: Judge) -> None:
+    if any(map(_may_lose_something, effects)):
+        from recipes.engines.guard.files.policy import check_effects
+
+        check_effects([effect for effect in effects if not effect.by_git], command, judge)
+
+
+def _may_lose_something(effect: Effect) -> bool:
+    if effect.by_git or effect.only_reads:  # the rules about git judge what git does
+        return False
+    if effect.kind in (DELETE, OVERWRITE, MOVE) or effect.name.startswith("/dev/"):
+        return True
+    return effect.kind == CREATE and effect.recursive  # `rsync --delete --ignore-existing`
+
+
+def _report_failure(error: Exception, command: Command | None, judge: Judge) -> None:
+    if isinstance(error, LimitError):
+        judge.report(TOO_BIG, command, str(error))
+    elif isinstance(error, ShellError):
+        judge.report(UNREADABLE, command, str(error))
+    else:
+        judge.crash = error
+        judge.report(UNDECIDED, command, _describe_crash(error))
+
+
+def _describe_crash(error: Exception) -> str:
+    """The cause in words when git or time is at fault, and with its place when the guard is."""
+    import traceback
+
+    from common.git import GitError
+
+    if isinstance(error, (GitError, OutOfTime)):
+        return str(error)
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} in {frame.name}, line {frame.lineno}: {error}"

@@ -1,0 +1,41 @@
+"""What a path on another machine holds, as far as its name tells. The guard cannot look there."""
+
+from __future__ import annotations
+
+import os
+
+from recipes.engines import file_kinds
+from recipes.engines.guard import system_paths
+from recipes.engines.shell.command import join_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from recipes.engines.shell.command import Command
+
+_SCRATCH_FOLDERS = (*system_paths.TEMP_FOLDERS, *system_paths.SYSTEM_CACHES)
+_ROTATED_LOG_ENDINGS = (".gz", ".old", ".1")
+_SYSTEM_DATA_FOLDERS = ("/etc/", "/var/lib/", "/boot/")
+
+
+def path_there(name: str, command: Command) -> str:
+    """The path that an argument names where the command runs: absolute, or from `~`."""
+    if name.startswith("~"):
+        return name
+    return join_path(command.cwd, name)
+
+
+def is_scratch(path: str) -> bool:
+    """A temp file, a cache, an old log or build output."""
+    if any(path.startswith(folder + "/") for folder in _SCRATCH_FOLDERS):
+        return True
+    if path.startswith("/var/log/") and path.endswith(_ROTATED_LOG_ENDINGS):
+        return True
+    return file_kinds.is_generated(path) or bool(file_kinds.output_folder(path, is_folder=True))
+
+
+def is_data(path: str) -> bool:
+    """A key, a dotfile of the home folder, a database, or the system's settings and data."""
+    is_dotfile = path.startswith("~/.") and path.count("/") == 1
+    if is_dotfile or "/.ssh/" in path or path.startswith(_SYSTEM_DATA_FOLDERS):
+        return True
+    return file_kinds.is_data_name(os.path.basename(path))

@@ -1,0 +1,104 @@
+"""Which secret file a PRINT effect would show."""
+
+from __future__ import annotations
+
+import os
+
+from recipes.engines.effects.deadline import Deadline
+from recipes.engines.effects.text_search import TreeSearch
+from recipes.engines.file_kinds import is_env_file
+from recipes.engines.protect.secret_files import LIKELY_WORDS, start_of
+from recipes.engines.shell.command import pattern_of
+from recipes.engines.shell.globs import expand_braces, matches
+from recipes.engines.shell.unknown import shown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from recipes.engines.effects.effect import Effect
+    from recipes.engines.protect.secret_files import SecretFiles
+
+
+def printed_secret(effect: Effect, secrets: SecretFiles) -> str | None:
+    """The path of the first secret file of which it prints something.
+
+    For a file on another machine, that is its name as the command gives it.
+    """
+    if isinstance(effect, TreeSearch):
+        return _found_by_search(effect, secrets)
+    is_unmatched_glob = "*" in effect.name and pattern_of(effect.name)
+    if effect.path and is_unmatched_glob:
+        return None
+    for name in _selected_names(effect, secrets):
+        path = effect.command.path(name)
+        if secrets.holds(path or "/" + shown(name)):
+            return path or name
+    return None
+
+
+def _selected_names(effect: Effect, secrets: SecretFiles) -> list[str]:
+    """The effect's name, or the files that a `find` hands over when it looks for secrets.
+
+    Listing every file for each `find | xargs grep` would make ordinary searches slow.
+    """
+    if not any(word in glob for glob in _globs_searched_for(effect) for word in LIKELY_WORDS):
+        return [effect.name]
+    from recipes.engines.effects.selection import Selector
+
+    selector = Selector(Deadline(), secrets.project.trusts)
+    selection = selector.select(effect.name, effect.command, each_file=True)
+    return selection.paths if selection else [effect.name]
+
+
+def _globs_searched_for(effect: Effect) -> list[str]:
+    """The values of `-name` and its kin, in the commands whose output is in the effect's name."""
+    globs = []
+    for source in effect.command.sources(effect.name):
+        for step in (source, *source.upstream()):
+            pairs = zip(step.args, step.args[1:])
+            globs += [value for option, value in pairs if option.endswith("name")]
+    return globs
+
+
+def _found_by_search(search: TreeSearch, secrets: SecretFiles) -> str | None:
+    """A search through folders counts only when it would print a line of a secret file."""
+    for path in secrets.under(search.path or "", search.skipped_folders):
+        is_shown = _is_searched(os.path.basename(path), search.globs) and _has_match(path, search)
+        if is_shown and (search.sees_ignored or not _is_ignored(path)):
+            return path
+    return None
+
+
+def _is_searched(name: str, globs: list[str]) -> bool:
+    wanted = []
+    for given in globs:
+        for glob in expand_braces(given) or []:
+            fits = matches(glob.removeprefix("!").rpartition("/")[2], name)
+            if not glob.startswith("!"):
+                wanted.append(fits)
+            elif fits:
+                return False
+    return not wanted or any(wanted)
+
+
+def _has_match(path: str, search: TreeSearch) -> bool:
+    lines = [line for line in start_of(path).splitlines() if line]
+    if is_env_file(path) and not search.pattern.with_context:
+        lines = list(filter(_may_hold_secret, lines))
+    return any(map(search.pattern.may_match, lines))
+
+
+def _may_hold_secret(line: str) -> bool:
+    """False for a line of an env file that has no value, or only a switch or a port."""
+    key, _, value = line.lower().partition("=")
+    value = value.strip().strip("'\"")
+    is_port = key.endswith("port") and value.isdigit()
+    return value not in ("", "true", "false") and not is_port
+
+
+def _is_ignored(path: str) -> bool:
+    from common.git import GitError, git
+
+    try:
+        return bool(git(os.path.dirname(path), "check-ignore", "--", path, timeout=5))
+    except GitError:  # also its answer for a file that is not ignored
+        return False

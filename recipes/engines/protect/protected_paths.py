@@ -1,0 +1,127 @@
+"""Which protected file an effect changes, if any."""
+
+from __future__ import annotations
+
+import os
+
+from common.paths import is_within, slashed
+from recipes.engines.effects import trees
+from recipes.engines.effects.copying import TreeCopy
+from recipes.engines.effects.deadline import Deadline
+from recipes.engines.effects.effect import CHMOD, CREATE
+from recipes.engines.file_kinds import is_rebuildable
+from recipes.engines.protect.project_paths import is_covered, project_tops, spellings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from common.project import Project
+    from recipes.engines.effects.effect import Effect
+    from recipes.engines.effects.find import FindExpression
+
+_MAX_LISTED = 2000
+
+
+class Protection:
+    """Why a path is protected: the id of the rule, and a sentence for the agent."""
+
+    def __init__(self, rule: str, why: str) -> None:
+        self.rule = rule
+        self.why = why
+
+
+class ProtectedPaths:
+    """`places` are absolute files and folders. `globs` are those of the config."""
+
+    def __init__(
+        self, project: Project, places: dict[str, Protection], globs: dict[str, Protection]
+    ) -> None:
+        self._project = project
+        self._places = {name: why for path, why in places.items() for name in spellings(path)}
+        self._globs = globs
+        self._deadline = Deadline()
+
+    def changed_by(self, effect: Effect) -> tuple[str, Protection] | None:
+        """The first protected path that an effect of a changing kind reaches."""
+        for path, whole_tree in self._paths_changed(effect):
+            for name in spellings(path):
+                found = self._place_at(name, whole_tree) or self._glob_at(name, whole_tree)
+                if found:
+                    return found
+        return None
+
+    def _paths_changed(self, effect: Effect) -> Iterator[tuple[str, bool]]:
+        """Each absolute path, and whether all that lies below it changes too."""
+        if isinstance(effect, TreeCopy):
+            for one in trees.compare(effect, self._deadline):
+                yield from self._paths_changed(one)
+        elif effect.command.sources(effect.name):
+            yield from self._paths_selected(effect)
+        elif effect.path and not (effect.kind == CREATE and os.path.lexists(effect.path)):
+            yield effect.path, effect.recursive and effect.kind != CHMOD
+
+    def _paths_selected(self, effect: Effect) -> Iterator[tuple[str, bool]]:
+        """Those that a search hands over, as in `find ... -delete`."""
+        from recipes.engines.effects.selection import Selector
+
+        selector = Selector(self._deadline, self._project.trusts, self._worth_searching)
+        selection = selector.select(effect.name, effect.command)
+        if selection is None or selection.is_guess:
+            return
+        for name in selection.paths:
+            if path := effect.command.path(name):
+                yield path, effect.recursive and effect.kind != CHMOD
+        for name in selection.trees:
+            if path := effect.command.path(name):
+                yield path, True
+
+    def _worth_searching(self, start: str, expression: FindExpression) -> list[str]:
+        """The folders at the start of a `find` in which a protected file may lie."""
+        if expression.selects_only_generated and not self._globs:
+            return []
+        areas = [*self._places, *project_tops(self._project)]
+        areas += [_fixed_start(glob) for glob in self._globs if glob.startswith(("/", "~"))]
+        real = spellings(start)[-1]
+        if any(is_within(real, area) for area in areas):
+            return [start]
+        return [area for area in areas if is_within(area, real) and os.path.lexists(area)]
+
+    def _place_at(self, path: str, whole_tree: bool) -> tuple[str, Protection] | None:
+        for place, protection in self._places.items():
+            if is_within(path, place, ignore_case=True):
+                return path, protection
+            if whole_tree and is_within(place, path, ignore_case=True) and os.path.lexists(place):
+                return place, protection
+        return None
+
+    def _glob_at(self, path: str, whole_tree: bool) -> tuple[str, Protection] | None:
+        files = [path]
+        if whole_tree and self._globs:
+            files += _files_in(path)
+        for file in files:
+            for glob, protection in self._globs.items():
+                if is_covered(file, glob, self._project):
+                    return file, protection
+        return None
+
+
+def _fixed_start(glob: str) -> str:
+    """The folder in which all that an absolute glob matches lies."""
+    path = slashed(os.path.expanduser(glob))
+    while any(sign in path for sign in "*?["):
+        path = os.path.dirname(path)
+    return path
+
+
+def _files_in(top: str) -> list[str]:
+    """The first files under a folder, without output and dependencies."""
+    found: list[str] = []
+    if is_rebuildable(os.path.basename(top)):
+        return found
+    for folder, folders, files in os.walk(top):
+        folders[:] = [name for name in folders if name != ".git" and not is_rebuildable(name)]
+        found += [slashed(f"{folder}/{name}") for name in files]
+        if len(found) > _MAX_LISTED:
+            break
+    return found
