@@ -26,11 +26,11 @@ from common.events import (
     SessionStart,
     Stop,
 )
+from common.option import Option
 from common.recipe import Recipe
 from common.text import clip
 from recipes.engines.client.exports import Exports
-from recipes.engines.envfile.discovery import OPTIONS
-from recipes.engines.envfile.following import Loaded, follow
+from recipes.engines.envfile import discovery, shell_sync
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,46 +38,73 @@ if TYPE_CHECKING:
     from common.events import Event
     from common.reply import Reply
     from common.stage import Stage
+    from recipes.engines.envfile.shell_sync import SyncResult
 
-recipe = Recipe("env-file", __doc__, options=OPTIONS)
+recipe = Recipe(
+    discovery.RECIPE,
+    __doc__,
+    options={
+        **discovery.LOADING_OPTIONS,  # files, include, exclude, allow, expand: others read them too
+        "virtualenv": Option(True, "Activate the nearest virtualenv of the project."),
+        "direnv": Option(True, "Apply the nearest `.envrc`, if you have allowed it in direnv."),
+    },
+)
+
+_MAX_NAME_LIST_CHARS = 600
 
 
 @recipe.on(SessionStart)
-def start(event: SessionStart, context: Context) -> Reply | None:
-    if event.source != "compact" and not Exports(context).connect():
-        return None
-    loaded = follow(context, context.project.cwd)
-    answer = reply.watch(loaded.sources) + _new_problems(loaded, context)
+def connect_shell(event: SessionStart, context: Context) -> Reply | None:
+    """Connect the session's shell, and tell the model what its commands start with."""
+    if event.source != "compact":
+        connected = Exports(context).connect()
+        if not connected:
+            return None
+    result = shell_sync.sync(context)
+    answer = reply.watch(result.sources) + _report_new_problems(result, context)
     if event.source in ("resume", "fork"):  # the model has been told
         return answer
-    facts = [f"the virtualenv {loaded.virtualenv} active"] if loaded.virtualenv else []
-    if loaded.names:
-        facts.append(f"these variables set: {clip(', '.join(map(str, loaded.names)), 600)}")
-    return answer + reply.context(f"Shell commands start with {' and '.join(facts)}." * bool(facts))
+    return answer + reply.context(_describe(result))
 
 
-# A plugin's CwdChanged may never fire, so each command checks for itself. Stop is for the
-# commands that the person then types with `!`, which no hook announces.
 @recipe.on(PreToolUse, PreSkillShellCommand, Stop, tools=("Bash", "Monitor"))
-def keep_up(event: Event, context: Context) -> Reply | None:
-    loaded = follow(context, context.project.cwd)
-    return None if isinstance(event, PreSkillShellCommand) else _new_problems(loaded, context)
+def sync_before_command(event: Event, context: Context) -> Reply | None:
+    """Bring the variables up to date before each command: a plugin's CwdChanged may never fire.
+
+    Stop is for the commands that the person then types with `!`, which no hook announces.
+    """
+    result = shell_sync.sync(context)
+    if isinstance(event, PreSkillShellCommand):
+        return None
+    return _report_new_problems(result, context)
 
 
 @recipe.on(CwdChanged, FileChanged)
-def watch_again(event: Event, context: Context) -> Reply:
-    """Where CwdChanged does fire, the client drops its watch list on each `cd`."""
-    return reply.watch(follow(context, context.project.cwd).sources)
+def sync_and_watch(event: Event, context: Context) -> Reply:
+    """Update the variables and renew the watch list, which the client drops on each `cd`."""
+    return reply.watch(shell_sync.sync(context).sources)
 
 
 @recipe.on(SessionEnd)
-def forget_values(event: SessionEnd, context: Context) -> None:
+def delete_values(event: SessionEnd, context: Context) -> None:
     Exports(context).clear()
 
 
-def _new_problems(loaded: Loaded, context: Context) -> Reply:
-    new = [f"env-file: {problem}" for problem in loaded.problems if context.once(str(problem))]
-    return reply.message("\n".join(new))
+def _describe(result: SyncResult) -> str:
+    """Name the virtualenv and the variables, but no value. Empty if there are none."""
+    facts = []
+    if result.virtualenv:
+        facts.append(f"the virtualenv {result.virtualenv} active")
+    if result.names:
+        facts.append(f"these variables set: {clip(', '.join(result.names), _MAX_NAME_LIST_CHARS)}")
+    if not facts:
+        return ""
+    return f"Shell commands start with {' and '.join(facts)}."
+
+
+def _report_new_problems(result: SyncResult, context: Context) -> Reply:
+    lines = [f"env-file: {problem}" for problem in result.problems if context.once(problem)]
+    return reply.message("\n".join(lines))
 
 
 @recipe.scenario

@@ -12,12 +12,11 @@ import sys
 if __name__ == "__main__":  # run alone, from any folder
     sys.path.insert(0, os.path.join(os.path.dirname(__file__), ".."))
 
-from common import jsonfile, reply, state
+from common import reply
 from common.events import TaskCreated
 from common.recipe import Recipe
 from common.text import one_line
-from recipes.engines.client import transcript
-from recipes.engines.client.transcript import Task
+from recipes.engines.client import task_list
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,14 +27,17 @@ if TYPE_CHECKING:
 recipe = Recipe("task-rules", __doc__)
 
 _ARTICLES = ("a", "an", "the")
-_QUOTES = dict.fromkeys(map(ord, "\"'`“”‘’"))
+_DROP_QUOTES = str.maketrans("", "", "\"'`“”‘’")
 
 
 @recipe.on(TaskCreated)
 def refuse_duplicate(event: TaskCreated, context: Context) -> Reply | None:
-    words = _words(event.task_subject)
-    for task in _open_tasks(event) if words else ():
-        if _is_older(task.id, event.task_id) and _words(task.subject) == words:
+    """Block a new task that has the subject of an older, open one."""
+    words = _significant_words(event.task_subject)
+    if not words:
+        return None
+    for task in task_list.open_tasks(event):
+        if _is_older(task.id, event.task_id) and _significant_words(task.subject) == words:
             return reply.block(
                 f'Task #{task.id}, "{one_line(task.subject)}", is already open '
                 f"({task.status.replace('_', ' ')}). Use or update it. If this is other work, "
@@ -45,33 +47,25 @@ def refuse_duplicate(event: TaskCreated, context: Context) -> Reply | None:
     return None
 
 
-def _words(subject: str) -> list[str]:
-    """An article is one only before another word: "Try plan A" keeps its "a"."""
-    words = subject.casefold().translate(_QUOTES).rstrip(".!:; \t\r\n").split()
-    return [word for word in words[:-1] if word not in _ARTICLES] + words[-1:]
+def _significant_words(subject: str) -> list[str]:
+    """The subject's words without case, quotes, articles and closing punctuation.
+
+    The last word is never an article: "Try plan A" keeps its "a".
+    """
+    text = subject.casefold().translate(_DROP_QUOTES)
+    words = text.rstrip(".!:; \t\r\n").split()
+    if not words:
+        return []
+    *leading, last = words
+    return [word for word in leading if word not in _ARTICLES] + [last]
 
 
-def _is_older(other: str, new: str) -> bool:
-    """The new task is on the list already, and of two made at once the first must stay."""
-    return bool(other) and (len(other), other) < (len(new), new)
+def _is_older(task_id: str, new_id: str) -> bool:
+    """Whether a task has a lower number than the new one.
 
-
-def _open_tasks(event: TaskCreated) -> list[Task]:
-    """From the client's list, which a team shares and which the transcript lags behind."""
-    name = os.environ.get("CLAUDE_CODE_TASK_LIST_ID") or event.team_name or event.session_id
-    plain = "".join(c if c.isascii() and (c.isalnum() or c == "_") else "-" for c in name)
-    folder = os.path.join(state.client_dir(), "tasks", plain)
-    try:
-        files = sorted(file for file in os.listdir(folder) if file.endswith(".json"))
-    except OSError:
-        return transcript.open_tasks(event.transcript_path)
-    tasks = []
-    for file in files:
-        try:
-            tasks.append(Task(jsonfile.read(os.path.join(folder, file))))
-        except jsonfile.BadFile:  # the client is writing it
-            continue
-    return [task for task in tasks if task.status in ("pending", "in_progress")]
+    The new task is on the list already, and of two that are made at once the first must stay.
+    """
+    return bool(task_id) and (len(task_id), task_id) < (len(new_id), new_id)
 
 
 @recipe.scenario

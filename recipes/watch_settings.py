@@ -18,11 +18,16 @@ from common.events import ConfigChange, SessionStart, Stop, UserPromptSubmit
 from common.option import Option
 from common.recipe import Recipe
 from common.runtime import pause
+from common.text import first_few, one_line
+from recipes.engines.alerts import alert
 from recipes.engines.client import settings
-from recipes.engines.settings_watch import Watch
+from recipes.engines.client.settings import SecuritySettings
+from recipes.engines.client.settings_tracker import SettingsTracker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from common.context import Context
     from common.events import Event
     from common.reply import Reply
@@ -42,74 +47,167 @@ recipe = Recipe(
     },
 )
 
+_MAX_NAMED_RULES = 3
+_MAX_QUEUED_MESSAGES = 10
+_QUEUE_KEY = "news"  # in the tracker's document
+
 
 @recipe.on(SessionStart, UserPromptSubmit, Stop)
-def keep_up(event: Event, context: Context) -> Reply | None:
+def show_queued_messages(event: Event, context: Context) -> Reply | None:
+    """Show what ConfigChange could not, and bring the record of the files up to date."""
     restarted = isinstance(event, SessionStart) and event.source != "compact"
     try:
-        with Watch(context.session) as watch:
-            watch.catch_up(context.project, afresh=restarted)
-            news = watch.take_news()
+        with SettingsTracker(context.session) as tracker:
+            tracker.refresh(context.project, restarted=restarted)
+            messages = [str(text) for _path, text in _queued(tracker)]
+            tracker.document.pop(_QUEUE_KEY, None)
     except OSError:
         return None
-    return reply.message("\n".join(news))
+    return reply.message("\n".join(messages))
 
 
 @recipe.on(ConfigChange)
-def compare(event: ConfigChange, context: Context) -> Reply | None:
+def check_change(event: ConfigChange, context: Context) -> Reply | None:
+    """Report, or block, a change that breaks a settings file or weakens it."""
     path = settings.changed_file(context.project, event.source, event.file_path)
     if not path:
         return None
-    block, new, findings = context.options["block"], None, []
+    block = context.options["block"]
+    new, problems = _read(event.file_path or path)
+    old = None
+    is_news = True
     try:
-        new = settings.read(event.file_path or path)
+        with SettingsTracker(context.session) as tracker:
+            old = tracker.in_force(path)
+            if old and new:
+                problems = weakenings(old, new)
+            text = _describe(path, problems, context) if problems else ""
+            is_news = _record(tracker, path, new, text, block=block)
+    except OSError:  # without the record, only a broken file can be reported
+        pass
+    if not problems:
+        return None
+    text = _describe(path, problems, context)
+    answer = reply.block(text, rule="settings-weakened") if block else reply.message(text)
+    if is_news and (block or not _is_routine(event, old, new)):
+        answer += _send_alert(text, context)
+    return answer
+
+
+def _read(path: str) -> tuple[SecuritySettings | None, list[str]]:
+    """The file's settings; or None, and what is wrong with the file."""
+    try:
+        return settings.read_security_settings(path), []
     except jsonfile.BadFile as error:
-        findings = [f"is invalid ({str(error).removeprefix(event.file_path or path).strip(',: ')})"]
-    old, fresh = None, True
-    try:
-        with Watch(context.session) as watch:
-            old = watch.before(path)
-            findings += settings.given_up(old, new) if old and new else []
-            line = _line(path, findings, block, context)
-            if new and not (findings and block):
-                watch.accept(path, new)
-            else:
-                fresh = watch.hold(path, line)
-            if fresh:
-                watch.withdraw(path)
-            if fresh and findings:
-                watch.add_news(path, f"hookbook: {line}", passing=block or not new)
-    except OSError:  # then a broken file is all that can be told
-        line = _line(path, findings, block, context)
-    if not findings:
+        cause = str(error).removeprefix(path).strip(",: ")
+        return None, [f"is invalid ({cause})"]
+
+
+def _record(
+    tracker: SettingsTracker, path: str, new: SecuritySettings | None, text: str, *, block: bool
+) -> bool:
+    """Store what became of a change, and queue `text`. False if that repeats the last report.
+
+    A message about a change that was not taken is dropped if the file changes again in time.
+    """
+    if new and not (text and block):
+        tracker.accept(path, new)
+        dropped_with = ""
+    elif tracker.reject(path, text):
+        dropped_with = path
+    else:
+        return False
+    queue = [entry for entry in _queued(tracker) if entry[0] != path]
+    if text:
+        queue.append([dropped_with, f"hookbook: {text}"])
+    tracker.document[_QUEUE_KEY] = queue[-_MAX_QUEUED_MESSAGES:]
+    return True
+
+
+def _queued(tracker: SettingsTracker) -> list[list[Any]]:
+    """The messages not shown yet, each as [the file whose next change drops it, text]."""
+    queue = tracker.document.get(_QUEUE_KEY)
+    if not isinstance(queue, list):
+        return []
+    return [entry for entry in queue if isinstance(entry, list) and len(entry) == 2]
+
+
+def weakenings(old: SecuritySettings, new: SecuritySettings) -> list[str]:
+    """List each way in which the new file is weaker, as the end of a sentence about the file."""
+    switches = {
+        "switches off all hooks, the guards too": new.no_hooks and not old.no_hooks,
+        "switches off Hookbook": _was_switched_off(old.hookbook, new.hookbook),
+        "switches off the sandbox": _was_switched_off(old.sandbox, new.sandbox),
+        "no longer forbids bypassing permissions": old.no_bypass and not new.no_bypass,
+        "now approves every MCP server of a project": new.all_servers and not old.all_servers,
+        f"now starts in {new.mode} mode": settings.is_more_permissive(new.mode, old.mode),
+    }
+    lists = {
+        "lost the hook": _difference(old.hooks, new.hooks),
+        "now allows": settings.uncovered_rules(new.allow, old.allow),
+        "no longer denies": settings.uncovered_rules(old.deny, new.deny),
+        "no longer asks about": settings.uncovered_rules(old.ask, new.ask + new.deny),
+        "now opens the folder": _difference(new.additionalDirectories, old.additionalDirectories),
+    }
+    found = [phrase for phrase, applies in switches.items() if applies]
+    for phrase, items in lists.items():
+        if items:
+            names = first_few(items, _MAX_NAMED_RULES, lambda item: f"`{one_line(item, 80)}`")
+            found.append(f"{phrase} {names}")
+    return found
+
+
+def _was_switched_off(old: str, new: str) -> bool:
+    """Whether a setting ("on", "off" or absent) has lost its "on" or gained an "off"."""
+    return old != new and (old == "on" or new == "off")
+
+
+def _difference(items: list[Any], others: list[Any]) -> list[str]:
+    """The items that are not among the others, in order, each once."""
+    excluded = set(map(str, others))
+    return [item for item in dict.fromkeys(map(str, items)) if item not in excluded]
+
+
+def _is_routine(
+    event: ConfigChange, old: SecuritySettings | None, new: SecuritySettings | None
+) -> bool:
+    """Whether a change is too common to deserve an alert."""
+    if new is None:  # an editor saves many a half-typed file, and the client's footer shows that
+        return True
+    if old is None or event.source != "local_settings":
+        return False
+    # Each "don't ask again" in one window adds a narrow rule, which is an edit to all the others.
+    added_rules = _difference(new.allow, old.allow)
+    other_weakenings = weakenings(old, SecuritySettings({**new.raw, "allow": []}))
+    return all(map(settings.is_narrow_rule, added_rules)) and not other_weakenings
+
+
+def _describe(path: str, problems: list[str], context: Context) -> str:
+    text = f"{_short_path(path, context.project.launch_dir)} {'; '.join(problems)}."
+    if not context.options["block"]:
+        return text
+    return f"Blocked for this session: {text} The file is still edited, and a restart will load it."
+
+
+def _short_path(path: str, launch_dir: str) -> str:
+    if path.startswith(launch_dir + os.sep):
+        return path.removeprefix(launch_dir + os.sep)
+    home = os.path.expanduser("~")
+    if path.startswith(home + os.sep):
+        return "~/" + path.removeprefix(home + os.sep)
+    return path
+
+
+def _send_alert(text: str, context: Context) -> Reply | None:
+    """Alert the person on this machine, never by webhook, and only while notify is on."""
+    from recipes.engines.alerts import delivery
+
+    is_paused = alert.RECIPE in pause.paused(context.event.session_id)
+    if is_paused or not context.config.enabled(alert.RECIPE, default=True):
         return None
-    said = reply.block(line, rule="settings-weakened") if block else reply.message(line)
-    # An editor saves many a half-typed file, and the client's own footer shows that. And each
-    # "don't ask again" in one window is an edit to all the others.
-    local = event.source == "local_settings"
-    everyday = not new or (local and old and settings.is_an_approval(old, new))
-    return said + (_alert(line, context) if fresh and (block or not everyday) else None)
-
-
-def _line(path: str, findings: list[str], block: bool, context: Context) -> str:
-    for folder, short in ((context.project.launch_dir, ""), (os.path.expanduser("~"), "~/")):
-        if path.startswith(folder + os.sep):
-            path = short + path.removeprefix(folder + os.sep)
-    line = f"{path} {'; '.join(findings)}."
-    if not block:
-        return line
-    return f"Blocked for this session: {line} The file is still edited, and a restart will load it."
-
-
-def _alert(line: str, context: Context) -> Reply | None:
-    """On this machine only, and only for someone who takes notify's alerts."""
-    from recipes.engines.alerts import alert, delivery
-
-    paused = alert.RECIPE in pause.paused(context.event.session_id)
-    if paused or not context.config.enabled(alert.RECIPE, default=True):
-        return None
-    channel = context.config.options(alert.RECIPE, alert.OPTIONS)["channel"]
-    return reply.terminal(delivery.show(alert.about(context.project, line), channel)[1])
+    channel, _layer = context.config.lookup(alert.RECIPE, "channel", alert.CHANNEL)
+    shown = delivery.show(alert.for_project(context.project, text), channel)
+    return reply.terminal(shown.sequence)
 
 
 @recipe.scenario

@@ -26,10 +26,17 @@ from common.events import (
     WorktreeRemove,
 )
 from common.git import GitError
+from common.option import Option
 from common.recipe import Recipe
 from recipes.engines.client import exports
-from recipes.engines.worktrees import naming
-from recipes.engines.worktrees.records import Records, holding
+from recipes.engines.worktrees import naming, setup_command
+from recipes.engines.worktrees.errors import CannotAddWorktree, WorktreeKept
+from recipes.engines.worktrees.worktree_registry import (
+    NOT_HELD,
+    OFFSET_VARIABLE,
+    WorktreeRegistry,
+    held_by_client,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,64 +45,135 @@ if TYPE_CHECKING:
     from common.reply import Reply
     from common.stage import Stage
 
-# After the gates, to see whether one sends a subagent back to work.
-recipe = Recipe(naming.RECIPE, __doc__, order=70, options=naming.OPTIONS)
+_MAX_PORT = 65535
+
+
+def _check_ports(ports: dict[str, int]) -> str | None:
+    for name, port in ports.items():
+        if not (name.isascii() and name.isidentifier() and 1 <= port <= _MAX_PORT):
+            return 'must give variables their ports, such as {"PORT": 3000}'
+    return None
+
+
+recipe = Recipe(
+    "worktree-placement",
+    __doc__,
+    order=70,  # after the tests and linters, to see whether one sends a subagent back to work
+    options={
+        "path": Option(
+            "../{repo}.worktrees/{name}",
+            "Where a worktree goes: from the main checkout, from `~`, or absolute. "
+            "A `/` in the name becomes `+` here.",
+            check=naming.check_template,
+        ),
+        "branch": Option(
+            naming.CLIENT_BRANCH,
+            "Its branch. `{name}` is the name as given, and `{slug}` has `+` for `/`.",
+            check=naming.check_template,
+        ),
+        "base": Option(
+            "",
+            "Where a new branch starts: `fresh`, `head`, or any ref such as `origin/develop`. "
+            "Empty: the client's `worktree.baseRef`.",
+        ),
+        "setup": Option("", "A shell command to run in a new worktree, such as `npm ci`."),
+        "setup_timeout": Option(
+            300, "Seconds for `setup`.", minimum=1, maximum=setup_command.MAX_TIMEOUT
+        ),
+        "port_step": Option(
+            10, "The distance between two worktrees' port offsets. 0: no offsets.", maximum=10_000
+        ),
+        "ports": Option(
+            {},
+            'Variables to set to a port plus the worktree\'s offset, such as `{"PORT": 3000}`.',
+            items=int,
+            check=_check_ports,
+        ),
+    },
+)
+
+DEFAULTS = {name: option.default for name, option in recipe.options.items()}
+# A registered hook cannot hand back to the client, so while the recipe is off it does the same.
+_LIKE_THE_CLIENT = {
+    **DEFAULTS,
+    "path": naming.CLIENT_PATH,
+    "branch": naming.CLIENT_BRANCH,
+    "port_step": 0,
+}
 
 
 @recipe.on(WorktreeCreate, timeout=1800)
 def create(event: WorktreeCreate, context: Context) -> Reply | None:
-    from recipes.engines.worktrees import client_options
+    """Make the worktree, or find the one with this name, and give the client its path."""
+    from recipes.engines.worktrees import client_settings
 
-    if client_options.has_rival(context.project, "WorktreeCreate"):
+    if client_settings.has_other_hook(context.project, "WorktreeCreate"):
         return None  # two worktrees would be made, and one of them orphaned
-    options = context.options if context.active else naming.CLIENTS_OWN
+    values = context.options if context.active else _LIKE_THE_CLIENT
     try:
-        from recipes.engines.worktrees import creation
+        from recipes.engines.worktrees import add_worktree  # raises GitError if git is missing
 
-        return reply.worktree(creation.create(context.project, event.name, options))
-    except (naming.Refused, GitError) as error:
+        path = add_worktree.add(context.project, event.name, add_worktree.WorktreeOptions(**values))
+    except (CannotAddWorktree, GitError) as error:
         return reply.block(f"hookbook: {error}")
+    return reply.worktree(path)
 
 
 @recipe.on(WorktreeRemove, timeout=900)
 def remove(event: WorktreeRemove, context: Context) -> Reply | None:
-    from recipes.engines.worktrees import removal
+    """Remove the worktree, or say why it stays."""
+    from recipes.engines.worktrees import remove_worktree
 
     try:
-        removal.remove_for_client(context.project, event.worktree_path)
-    except removal.Kept as why:
-        return reply.block(f"hookbook kept {event.worktree_path}: {why}.", rule="worktree.kept")
+        remove_worktree.remove_for_client(context.project, event.worktree_path)
+    except WorktreeKept as kept:
+        return reply.block(f"hookbook kept {event.worktree_path}: {kept}.", rule="worktree.kept")
     return None
 
 
 @recipe.on(SessionStart, PreToolUse, tools=("Bash", "Monitor"))
-def give_ports(event: Event, context: Context) -> Reply | None:
-    project, shell = context.project, exports.Exports(context)
+def export_ports(event: Event, context: Context) -> Reply | None:
+    """Give commands their checkout's ports. Tell each agent once of them and of a failed setup."""
+    project = context.project
+    registry = WorktreeRegistry(project.main)
+    shell = exports.Exports(context)
     if isinstance(event, SessionStart) and event.source != "compact":
         shell.connect()
-    records, ours = Records(project.main), project.in_git and project.trusted
-    ports = records.port_variables(project.root, context.options) if ours else {}
+    ports = {}
+    if project.in_git and project.trusted:
+        options = context.options
+        ports = registry.port_variables(project.root, options["ports"], options["port_step"])
     if shell.connected:
-        shell.set(project.cwd, exports.script(ports))
+        shell.assign_code(project.cwd, exports.script(ports))
     if project.root == project.main or not context.once(f"{project.root} {event.agent_id}"):
         return None
-    problem = records.get(project.root).problem
-    told = ", ".join(f"{name}={value}" for name, value in ports.items())
-    ports_note = f"This worktree has its own ports. Shell commands start with {told}."
-    return (
-        reply.message(problem)
-        + reply.context(problem)
-        + reply.context(ports_note if shell.connected and len(ports) > 1 else "")
-    )
+    setup_problem = registry.get(project.root).problem
+    answer = reply.message(setup_problem) + reply.context(setup_problem)
+    if shell.connected:
+        answer += reply.context(_describe_ports(ports))
+    return answer
+
+
+def _describe_ports(variables: dict[str, str]) -> str:
+    """Empty unless the option `ports` has given a variable: the offset alone is no news."""
+    if all(name == OFFSET_VARIABLE for name in variables):
+        return ""
+    assignments = ", ".join(f"{name}={value}" for name, value in variables.items())
+    return f"This worktree has its own ports. Shell commands start with {assignments}."
 
 
 @recipe.on(SubagentStart, SubagentStop)
-def note_agent(event: Event, context: Context) -> None:
-    """So that `worktrees --prune` knows which subagents are done."""
-    records, root = Records(context.project.main), context.project.root
-    if records.get(root).name == f"agent-{event.agent_id}":
-        done = isinstance(event, SubagentStop) and not context.earlier.decision
-        records.update(root, **({"held": 0, "holder": 0} if done else holding()))
+def track_subagent(event: Event, context: Context) -> None:
+    """Record whether a subagent is at work in its worktree, for `worktrees --prune`."""
+    root = context.project.root
+    registry = WorktreeRegistry(context.project.main)
+    if registry.get(root).name != f"agent-{event.agent_id}":
+        return
+    is_done = isinstance(event, SubagentStop) and not context.earlier.decision
+    if is_done:
+        registry.update(root, **NOT_HELD)
+    else:
+        registry.update(root, **held_by_client())
 
 
 @recipe.scenario

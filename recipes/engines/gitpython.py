@@ -1,4 +1,4 @@
-"""GitPython, held to the trust rule and to deadlines. Import this module late.
+"""GitPython, made to follow the trust rule and to time out. It is slow to load: import it late.
 
 Left to itself, GitPython waits for ever, follows GIT_DIR, and lets any repository start its hooks,
 filters and fsmonitor. Here every `repo.git.<command>(...)` goes through `common.git` instead.
@@ -15,64 +15,17 @@ from common.git import GitError
 from common.project import Project
 
 # GitPython starts git on import, and by its own search could find one in the current folder.
-_GIT = process.which("git")
-if _GIT is None:
+_GIT_EXECUTABLE = process.which("git")
+if _GIT_EXECUTABLE is None:
     raise GitError("git is not installed")
-os.environ["GIT_PYTHON_GIT_EXECUTABLE"] = _GIT
+os.environ["GIT_PYTHON_GIT_EXECUTABLE"] = _GIT_EXECUTABLE
 
 import git  # noqa: E402
 
-SECONDS = 30
-_MAY_DOWNLOAD = ("fetch", "reset")  # a checkout does, in a partial clone or with LFS
-
-
-class _Git(git.Git):
-    root, trusted = "", False  # GitPython's own `working_dir` has had its `$NAME`s expanded
-
-    def execute(self, command: Any, *args: Any, **options: Any) -> Any:
-        """Takes `istream` as text and `kill_after_timeout`. Without exceptions, exit 1 is fine."""
-        output = safe_git.git(
-            self.root,
-            *command[1:],
-            trusted=self.trusted,
-            timeout=options.get("kill_after_timeout") or SECONDS,
-            stdin=os.fsencode(options.get("istream") or ""),
-            ok=(0,) if options.get("with_exceptions", True) else (0, 1),
-            online=command[1] in _MAY_DOWNLOAD,
-        )
-        return os.fsdecode(output).removesuffix("\n")
-
-
-class Repo(git.Repo):
-    """The checkout, or bare repository, whose top is `root`. Failures are `GitError`."""
-
-    GitCommandWrapperType = _Git
-    git: _Git
-
-    def __init__(self, project: Project, root: str) -> None:
-        try:
-            super().__init__(root, expand_vars=False)
-        except git.GitError:
-            raise GitError(f"{root} is not a git repository") from None
-        self.project = project
-        self.root = self.git.root = root
-        main = repository.main_checkout(project.root)
-        self.trusted = self.git.trusted = project.trusted if root == main else project.trusts(root)
-
-    def commit_id(self, revision: str) -> str:
-        """Nothing, if there is no such commit."""
-        options = ("--verify", "--quiet", "--end-of-options")
-        return str(self.git.rev_parse(*options, f"{revision}^{{commit}}", with_exceptions=False))
-
-    def operation(self) -> str:
-        """What git is in the middle of, such as "rebase"; else nothing."""
-        for name, operation in _OPERATIONS.items():
-            if os.path.exists(os.path.join(self.git_dir, name)):
-                return operation
-        return ""
-
-
-_OPERATIONS = {
+DEFAULT_TIMEOUT = 30
+_ONLINE_COMMANDS = ("fetch", "reset")  # a checkout downloads in a partial clone, or with LFS
+# What each operation leaves in the git folder while it is in progress. The first match counts.
+_OPERATION_FILES = {
     "rebase-apply/applying": "am",
     "rebase-apply": "rebase",
     "rebase-merge": "rebase",
@@ -83,6 +36,65 @@ _OPERATIONS = {
 }
 
 
-def paths(output: str) -> list[str]:
-    """The entries of git's `-z` output."""
-    return list(filter(None, output.split("\0")))
+class _SafeGit(git.Git):
+    """GitPython's command runner, with `common.git` in place of its own subprocess calls."""
+
+    root = ""  # GitPython's own `working_dir` has had its `$NAME`s expanded
+    trusted = False
+
+    def execute(self, command: Any, *args: Any, **options: Any) -> Any:
+        """Run git, and return its output without the last newline.
+
+        Of GitPython's options it takes `istream` (as text), `kill_after_timeout` and
+        `with_exceptions`. If the last is false, exit status 1 is no error.
+        """
+        arguments = command[1:]
+        ok_statuses = (0,) if options.get("with_exceptions", True) else (0, 1)
+        output = safe_git.git(
+            self.root,
+            *arguments,
+            trusted=self.trusted,
+            timeout=options.get("kill_after_timeout") or DEFAULT_TIMEOUT,
+            stdin=os.fsencode(options.get("istream") or ""),
+            ok=ok_statuses,
+            online=arguments[0] in _ONLINE_COMMANDS,
+        )
+        return os.fsdecode(output).removesuffix("\n")
+
+
+class Repo(git.Repo):
+    """The checkout, or bare repository, whose top is `root`. Failures are `GitError`."""
+
+    GitCommandWrapperType = _SafeGit
+    git: _SafeGit
+
+    def __init__(self, project: Project, root: str) -> None:
+        try:
+            super().__init__(root, expand_vars=False)
+        except git.GitError:
+            raise GitError(f"{root} is not a git repository") from None
+        self.project = project
+        self.root = root
+        if root == repository.main_checkout(project.root):
+            self.trusted = project.trusted
+        else:
+            self.trusted = project.trusts(root)
+        self.git.root = root
+        self.git.trusted = self.trusted
+
+    def commit_id(self, revision: str) -> str:
+        """The id of the commit that a revision names. Empty if there is no such commit."""
+        options = ("--verify", "--quiet", "--end-of-options")
+        return str(self.git.rev_parse(*options, f"{revision}^{{commit}}", with_exceptions=False))
+
+    def operation_in_progress(self) -> str:
+        """What git is in the middle of, such as "rebase". Empty if nothing."""
+        for name, operation in _OPERATION_FILES.items():
+            if os.path.exists(os.path.join(self.git_dir, name)):
+                return operation
+        return ""
+
+    def list_files(self, *arguments: str, timeout: float = DEFAULT_TIMEOUT) -> list[str]:
+        """The entries that `git ls-files` prints with these arguments."""
+        output = self.git.ls_files("-z", *arguments, kill_after_timeout=timeout)
+        return [entry for entry in output.split("\0") if entry]

@@ -3,7 +3,6 @@ import json
 import pytest
 
 from recipes import answer_forms
-from recipes.engines import forms
 from tests.support import mcp_server
 from tests.support.harness import tool
 
@@ -32,15 +31,18 @@ BLUE = {"server": "demo", "values": {"colour": "blue", "unasked": "x"}}
     ],
 )
 def test_values_against_schemas(schema, good, bad):
-    assert forms.satisfies(good, schema)
-    assert [value for value in bad if forms.satisfies(value, schema)] == []
+    assert answer_forms.satisfies(good, schema)
+    assert [value for value in bad if answer_forms.satisfies(value, schema)] == []
 
 
 def test_a_schema_that_is_not_understood_is_not_satisfied():
     odd = [{"format": "ipv4"}, {"not": {}}, {"minLength": "1"}, {"pattern": "("}, {"enum": 1}, 3]
-    assert not any(forms.satisfies("a", schema) for schema in odd)
-    assert forms.fill({"properties": {"a": {}}, "allOf": []}, {"a": 1}) is None
-    assert forms.fill({"properties": {"a": {}, "b": {}}, "required": ["b"]}, {"a": 1}) is None
+    assert not any(answer_forms.satisfies("a", schema) for schema in odd)
+    assert answer_forms.fill_form({"properties": {"a": {}}, "allOf": []}, {"a": 1}) is None
+    assert (
+        answer_forms.fill_form({"properties": {"a": {}, "b": {}}, "required": ["b"]}, {"a": 1})
+        is None
+    )
 
 
 def test_it_sends_only_what_is_asked_and_only_to_the_named_server(stage):

@@ -3,14 +3,14 @@ import re
 
 import pytest
 
-from recipes.engines import preconditions
+from recipes.command_preconditions import unmet_requirements
 from tests.support import made_up
 from tests.support.harness import tool
 from tests.support.sandbox import ROOT
 
 
 def unmet(stage, seconds=60, **needs):
-    return "\n".join(preconditions.unmet(needs, str(stage.root), seconds))
+    return "\n".join(unmet_requirements(needs, str(stage.root), seconds))
 
 
 def typed(stage, name="deploy", **fields):
@@ -30,6 +30,12 @@ def test_branch_and_tree(stage):
     assert "you are on none" in unmet(stage, branch="*")
 
 
+def test_a_long_list_of_changes_is_shortened(stage):
+    for name in "abcdefg":
+        stage.write(name, "")
+    assert unmet(stage, clean=True).endswith("7 changes: a, b, c, d, e and 2 more")
+
+
 def test_a_command_finds_the_projects_tools_and_its_output_is_masked(stage):
     script = f"#!/bin/sh\nseq 100; echo {made_up.github_token()} >&2; exit 3\n"
     stage.write("node_modules/.bin/check", script).chmod(0o755)
@@ -41,7 +47,7 @@ def test_a_command_finds_the_projects_tools_and_its_output_is_masked(stage):
 
 def test_what_cannot_be_checked_is_unmet(stage):
     assert "took more than 0.1 s" in unmet(stage, 0.1, command="sleep 30")
-    assert "could not be checked" in preconditions.unmet({"clean": True}, str(stage.home), 5)[0]
+    assert "could not be checked" in unmet_requirements({"clean": True}, str(stage.home), 5)[0]
 
 
 @pytest.mark.parametrize(
@@ -57,7 +63,7 @@ def test_which_commands_are_covered(stage):
         "command-preconditions", commands={"/deploy": {"branch": "x"}, "rel*": {"branch": "x"}}
     )
     names = ("deploy", "ops:deploy", "release", "deploy-docs")
-    assert [typed(stage, name).decision for name in names] == ["block"] * 3 + [""]
+    assert [typed(stage, name).decision for name in names] == ["block", "block", "block", ""]
 
 
 def test_nothing_runs_in_an_untrusted_clone(stage):

@@ -10,37 +10,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from common.config import Config
-from recipes.engines.envfile import dotenv_file, variables
+from recipes.engines.envfile import variables
 from tests.support.client import told_user
+from tests.support.env_files import AWKWARD, EXACT
 from tests.support.harness import tool
 from tests.support.missing import unavailable
 
 DUMP = f"{sys.executable} -I -S -c 'import os, json; print(json.dumps(dict(os.environ)))'"
-AWKWARD = (
-    "SPACES=two  words\n"
-    "export QUOTES='say \"hi\"'\n"
-    'APOSTROPHE="it\'s"\n'
-    "\n# a comment\n"
-    "DOLLAR=pa$$word$HOME\n"
-    "SUBSTITUTION=$(touch ran)`touch ran`\n"
-    'LINES_3="one\ntwo\\nthree"\n'
-    "UNICODE = žluť 🐎 # a comment\n"
-    "EMPTY=\n"
-    "URL=http://${SPACES}/${NOWHERE}/${NOWHERE:-x}#top\n"
-    "LITERAL='${SPACES}'\n"
-)
-EXACT = {
-    "SPACES": "two  words",
-    "QUOTES": 'say "hi"',
-    "APOSTROPHE": "it's",
-    "DOLLAR": "pa$$word$HOME",
-    "SUBSTITUTION": "$(touch ran)`touch ran`",
-    "LINES_3": "one\ntwo\nthree",
-    "UNICODE": "žluť 🐎",
-    "EMPTY": "",
-    "URL": "http://two  words/${NOWHERE}/x#top",
-    "LITERAL": "${SPACES}",
-}
 
 
 @pytest.fixture
@@ -62,10 +38,6 @@ def seen(stage, *names, shell="bash"):
     return [environment.get(name) for name in names]
 
 
-def read(stage, content):
-    return dotenv_file.read(str(stage.write(".env", content)), {})
-
-
 def make_venv(stage, folder):
     stage.write(f"{folder}/pyvenv.cfg", "home = /usr/bin\n")
     stage.write(f"{folder}/bin/own-tool", f"#!/bin/sh\necho {folder}\n").chmod(0o755)
@@ -83,21 +55,6 @@ def test_values_arrive_exactly_and_nothing_runs(stage, shell):
     assert not (stage.root / "ran").exists()
 
 
-@pytest.mark.parametrize(
-    "saved",
-    [
-        "\ufeff" + AWKWARD,
-        AWKWARD.replace("\n", "\r\n"),
-        AWKWARD.replace("\n", "\r"),
-        f"\n \n{AWKWARD}\n\t\n",
-        AWKWARD.rstrip(),
-    ],
-    ids=["bom", "crlf", "cr", "blank lines", "no last newline"],
-)
-def test_everyday_spellings_give_the_same(stage, saved):
-    assert read(stage, saved) == (EXACT, [])
-
-
 def test_any_value_survives_the_shell(stage):
     chance = random.Random(7)
     values = {
@@ -108,39 +65,6 @@ def test_any_value_survives_the_shell(stage):
     stage.write(".env", "".join(f'{name}="{value}"\n' for name, value in escaped.items()))
     start(stage)
     assert seen(stage, *values) == list(values.values())
-
-
-@pytest.mark.parametrize(
-    ("line", "cause"),
-    [
-        (b"hunter2 hunter2", "not NAME=value"),
-        (b"hunter2", "not NAME=value"),
-        (b'B="hunter2', "quote is not closed"),
-        (b"my-key=hunter2", "only letters"),
-        (b"B=hunter2\xe9", "UTF-8"),
-        (b"B=" + b"hunter2" * 15_000, "over 100 kB"),
-    ],
-    ids=range(6),
-)
-def test_a_bad_line_is_named_and_the_rest_loads(stage, line, cause):
-    values, [problem] = read(stage, b"A=1\n\n" + line + b'\nC="3"\n')
-    assert values == {"A": "1", "C": "3"}
-    assert "line 3" in problem and cause in problem and "hunter2" not in problem
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        ("A=1\n".encode("utf-16"), "UTF-16"),
-        ("A=1\n" * 70_000, "over 256 kB"),
-        ("no good\n" * 30, "bad lines"),
-        ("A=" + "x" * 90_000 + "\n" + "B=${A}\n" * 1000, "expands to over"),
-    ],
-    ids=range(4),
-)
-def test_an_unusable_file_is_refused_with_the_cause(stage, content, cause):
-    values, [problem] = read(stage, content)
-    assert not values and cause in problem
 
 
 def test_a_pipe_does_not_hang_it(stage):
@@ -184,9 +108,8 @@ def test_resuming_changes_nothing(stage):
         start(stage, source)
     assert (stage.env_file.read_text(), seen(stage, "A", "PATH", "THEIRS")) == before
     assert len(before[0].splitlines()) == 2 and before[1][2] == "1"
-    stage.env_file.write_text(
-        before[0] * 2
-    )  # the client keeps a file for each position in its list
+    # The client keeps a file for each position in its list, so the line may come twice.
+    stage.env_file.write_text(before[0] * 2)
     assert seen(stage, "A", "PATH", "THEIRS") == before[1]
 
 
@@ -272,7 +195,8 @@ def test_agents_side_by_side_each_get_their_folders_values(stage):
     with ThreadPoolExecutor(8) as pool:
         answers = pool.map(lambda at: stage.send("PreToolUse", cwd=str(at), **call), folders)
         assert all(answer.silent for answer in answers)
-    for number, stage.cwd in enumerate(folders):
+    for number, folder in enumerate(folders):
+        stage.cwd = folder
         assert stage.run("sh", "-c", f"{stage.env_file.read_text()}echo $A").text == f"{number}\n"
 
 
@@ -382,6 +306,7 @@ def test_in_the_client_with_a_cwd_hook_in_settings_and_after_resume_and_clear(st
     run = client.run(tool("Bash", command="cd api"), show, "Done.", settings=settings)
     assert run.tool_results()[-1]["text"] == "api"
     stage.write(".env", "A=later\n")
-    args, prompts = ["--resume", run.result["session_id"]], ["go", "/clear", "go"]
+    args = ["--resume", run.result["session_id"]]
+    prompts = ["go", "/clear", "go"]
     run = client.run(show, "Done.", show, "Done.", args=args, prompts=prompts)
     assert [result["text"] for result in run.tool_results()[-2:]] == ["later", "later"]

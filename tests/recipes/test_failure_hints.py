@@ -6,8 +6,9 @@ import pytest
 from common.events import from_payload
 from common.project import Project
 from hookbook import catalog
-from recipes.engines import failures
+from recipes import failure_hints
 from tests.support.harness import ApiError, tool
+from tests.support.log_lines import logged_lines
 from tests.support.sandbox import captured
 
 
@@ -21,7 +22,9 @@ def fail(stage, **fields):
 
 
 def count(error="no", **fields):
-    return failures.count(from_payload({**captured("PostToolUseFailure.Bash"), **fields}), error)
+    return failure_hints.count_failure(
+        from_payload({**captured("PostToolUseFailure.Bash"), **fields}), error
+    )
 
 
 def test_default_recipes_here_never_run_on_a_successful_call():
@@ -59,7 +62,7 @@ def test_real_messages_name_the_missing_program(stage, line):
     if line.startswith(("timeout", "xargs")) and not stage.run("uname").text.startswith("Linux"):
         pytest.skip("GNU's messages")
     error = stage.run("sh", "-c", line.format("no-such.tool"), check=False).text
-    assert failures.missing_programs(error) == ["no-such.tool"]
+    assert failure_hints.missing_programs(error) == ["no-such.tool"]
 
 
 def test_other_shells_messages():
@@ -69,16 +72,16 @@ def test_other_shells_messages():
         "make: tsc: No such file or directory": ["tsc"],
         "cat: tsc: No such file or directory": [],
     }
-    assert {error: failures.missing_programs(error) for error in errors} == errors
+    assert {error: failure_hints.missing_programs(error) for error in errors} == errors
 
 
-def test_own_copies(stage):
+def test_the_projects_own_copy_is_found(stage):
     for path in ("node_modules/.bin/tsc", "gradlew", "bin/rails", "clone/node_modules/.bin/tsc"):
         stage.write(path, "").chmod(0o755)
     stage.git("init", "-q", "clone")
 
     def copy(name, folder="."):
-        return failures.own_copy(name, Project(str(stage.root / folder), str(stage.root)))
+        return failure_hints.project_copy(name, Project(str(stage.root / folder), str(stage.root)))
 
     assert [copy("gradle"), copy("rails"), copy("jq"), copy("bin")] == [
         "./gradlew",
@@ -96,6 +99,14 @@ def test_a_denial_is_recorded_and_retried_once_only_by_option(on):
     assert on.replay("PermissionDenied.Bash", reason="It makes the classifier unavailable").silent
     assert on.replay("PermissionDenied.Bash").specific["retry"] is True
     assert on.replay("PermissionDenied.Bash").silent
+
+
+def test_a_denial_is_logged_as_audit_log_would_log_it(on):
+    on.replay("PermissionDenied.Bash")
+    on.only("audit-log").replay("PermissionDenied.Bash")
+    by_hints, by_audit_log = (line["details"] for line in logged_lines())
+    assert by_hints == by_audit_log
+    assert by_hints["outcome"] == "denied"
 
 
 def test_in_the_client(client, on):

@@ -1,4 +1,4 @@
-"""Every process here is the test's own, and only a mark drawn at random for the test selects it."""
+"""Every process here is the test's own, and only the test's random marker selects it."""
 
 import json
 import os
@@ -11,7 +11,7 @@ import time
 import psutil
 import pytest
 
-from recipes.engines.leftovers import marked_processes, marks
+from recipes.engines.leftovers import session_markers, session_processes
 from tests.support import made_up
 from tests.support.client import told_user
 from tests.support.harness import tool
@@ -38,7 +38,13 @@ def stage(stage):
 def own():
     """Takes the id of a process that the test started, and ends it afterwards."""
     started = []
-    yield lambda pid: started.append(psutil.Process(int(pid))) or started[-1]
+
+    def adopt(pid):
+        process = psutil.Process(int(pid))
+        started.append(process)
+        return process
+
+    yield adopt
     for process in filter(runs, started):
         process.kill()
 
@@ -74,16 +80,19 @@ def end(stage, reason="prompt_input_exit"):
     assert stage.send("SessionEnd", reason=reason).silent
 
 
-def change_marks(stage, **fields):
+def change_markers(stage, **fields):
     file = stage.state_dir / "process-marks.json"
     stored = json.loads(file.read_text())
-    file.write_text(json.dumps({k: v if k == "version" else v | fields for k, v in stored.items()}))
+    for key, marker in stored.items():
+        if key != "version":
+            marker.update(fields)
+    file.write_text(json.dumps(stored))
 
 
 def test_with_nothing_left_it_says_and_keeps_nothing(stage):
     assert start(stage).silent
     end(stage)
-    assert marks.load() == [] and start(stage, "next").silent
+    assert session_markers.load() == [] and start(stage, "next").silent
 
 
 def test_a_server_is_reported_once_with_its_port_and_left_alone(stage, serve):
@@ -92,7 +101,7 @@ def test_a_server_is_reported_once_with_its_port_and_left_alone(stage, serve):
     left = serve(f"sh -c '{SERVE}; :' {token}")
     stranger = serve(marked=False)
     assert start(stage, "at-the-same-time").silent
-    change_marks(stage, over=True)
+    change_markers(stage, over=True)
     answer = start(stage, "next")
     [_, line] = answer.message.splitlines()
     assert f"pid {left.pid} {left.server.pid}, port {left.port}, " in line and " MB)" in line
@@ -112,10 +121,11 @@ def test_what_ended_in_between_is_not_reported(stage, serve):
 def test_terminate_ends_this_sessions_processes_and_no_others(stage, serve):
     stage.configure(RECIPE, terminate=True)
     start(stage, "other")
-    others = [serve(), serve(marked=False), serve(marked=False, **{marks.VARIABLE: ""})]
+    others = [serve(), serve(marked=False), serve(marked=False, **{session_markers.VARIABLE: ""})]
     start(stage, "this")
     stage.env_file.write_text(stage.env_file.read_text().splitlines(keepends=True)[-1])
-    polite, stubborn = serve(), serve(f"{SERVE} stubborn")
+    polite = serve()
+    stubborn = serve(f"{SERVE} stubborn")
     end(stage)
     assert (polite.wait(5), stubborn.wait(5)) == (-signal.SIGTERM, -signal.SIGKILL)
     assert [other.poll() for other in others] == [None] * 3
@@ -124,19 +134,23 @@ def test_terminate_ends_this_sessions_processes_and_no_others(stage, serve):
 
 
 @pytest.mark.parametrize("damage", [{"value": ""}, {"value": None}, {"since": 0}, {"session": ""}])
-def test_an_empty_or_damaged_mark_matches_nothing(stage, serve, damage):
+def test_an_empty_or_damaged_marker_matches_nothing(stage, serve, damage):
     start(stage)
-    serve(), serve(marked=False, **{marks.VARIABLE: ""}), serve(marked=False)
-    [mark] = marks.load()
-    assert len(marked_processes.find([mark], [])[mark.value]) == 1
-    assert list(marked_processes.find([marks.Mark(mark.raw | damage)], []).values()) == [[]]
+    serve()
+    serve(marked=False, **{session_markers.VARIABLE: ""})
+    serve(marked=False)
+    [marker] = session_markers.load()
+    assert len(session_processes.find([marker], [])[marker.value]) == 1
+    assert list(
+        session_processes.find([session_markers.SessionMarker(marker.raw | damage)], []).values()
+    ) == [[]]
 
 
 def test_a_process_older_than_the_session_is_not_its_own(stage, serve):
     stage.configure(RECIPE, terminate=True)
     start(stage)
     older = serve()
-    change_marks(stage, since=time.time() + 60)
+    change_markers(stage, since=time.time() + 60)
     end(stage)
     assert older.poll() is None
 
@@ -154,7 +168,8 @@ def test_a_server_outlives_clear_but_not_the_client(stage, serve):
     stage.configure(RECIPE, terminate=True)
     stage.env["CLAUDE_PID"] = str(os.getpid())
     start(stage)
-    left, other_window = serve(), serve(CLAUDE_PID="1")
+    left = serve()
+    other_window = serve(CLAUDE_PID="1")
     end(stage, "clear")
     assert f"port {left.port}" in start(stage, "cleared").context and left.poll() is None
     end(stage)

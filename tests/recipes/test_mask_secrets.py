@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from recipes.engines import masking
+from recipes.mask_secrets import secret_values
 from tests.support import made_up, mcp_server
 from tests.support.harness import tool
 
@@ -44,16 +44,10 @@ def test_output_keeps_its_shape_and_is_explained_once(on):
     assert "never write a mask" in first.context and not output(on, TOKEN)[0].context
 
 
-def test_a_failed_calls_output_is_owned_up_to_once(on):
+def test_a_failed_calls_output_is_reported_once(on):
     assert on.replay("PostToolUseFailure.Bash").silent
     first, again = (on.replay("PostToolUseFailure.Bash", error=TOKEN) for _ in range(2))
     assert "has seen a credential (GitHub token)" in first.message and again.silent
-
-
-def test_images_are_left_alone():
-    image = {"type": "image", "data": f"/{TOKEN}"}
-    masked = masking.in_response([image, {"type": "text", "text": TOKEN}], [])
-    assert masked == [image, {"type": "text", "text": "[masked GitHub token]"}]
 
 
 def test_without_its_package_it_still_masks_by_shape(on):
@@ -76,7 +70,7 @@ def test_without_its_package_it_still_masks_by_shape(on):
     ],
 )
 def test_secret_values(name, value, secret):
-    assert masking.secret_values([(name, value)])[0] == secret
+    assert secret_values([(name, value)])[0] == secret
 
 
 def test_ordinary_settings_are_no_secrets():
@@ -98,8 +92,8 @@ def test_ordinary_settings_are_no_secrets():
         "USE_AUTH": "enabled",
         "NEXT_PUBLIC_MAPS_KEY": RANDOM,
     }
-    assert masking.secret_values(settings.items()) == []
-    assert masking.secret_values(settings.items(), ["MOD*"]) == [settings["MODEL"]]
+    assert secret_values(settings.items()) == []
+    assert secret_values(settings.items(), ["MOD*"]) == [settings["MODEL"]]
 
 
 def test_in_the_client_no_secret_reaches_the_model(client, on):

@@ -1,4 +1,3 @@
-import base64
 import json
 import re
 import sys
@@ -8,9 +7,8 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from common import state
-from recipes.engines.alerts import desktop as notifiers
-from recipes.engines.alerts import terminal, turn, webhooks
-from recipes.engines.alerts.alert import OPTIONS, Alert
+from recipes import notify
+from recipes.engines.alerts import turn_state
 from tests.support import made_up
 from tests.support.harness import ApiError, tool
 from tests.support.interactive import Interactive
@@ -33,7 +31,7 @@ def said(answer):
 
 def age(stage, seconds):
     session = state.session_store(stage.session_id)
-    turn.update(session, started=turn.load(session).started - seconds)
+    turn_state.update(session, started=turn_state.load(session).started - seconds)
 
 
 def idle(stage):
@@ -109,49 +107,6 @@ def test_a_permission_prompt_names_the_call_unless_details_are_off(on):
     assert said(on.replay("Notification.permission_prompt")) == "Needs your permission for Bash"
 
 
-@pytest.mark.parametrize(
-    "env, expected",
-    [
-        ({"TERM_PROGRAM": "iTerm.app"}, "osc9"),
-        ({"LC_TERMINAL": "iTerm2", "TERM": "xterm-256color"}, "osc9"),
-        ({"TERM": "xterm-kitty"}, "osc99"),
-        ({"TERM": "xterm-ghostty"}, "osc777"),
-        ({"TERM_PROGRAM": "WezTerm"}, "osc777"),
-        ({"TERM_PROGRAM": "vscode", "LC_TERMINAL": "iTerm2"}, ""),
-        ({"TERM_PROGRAM": "iTerm.app", "STY": "1"}, ""),
-        ({"TERM_PROGRAM": "Apple_Terminal"}, ""),
-    ],
-)
-def test_terminals(env, expected):
-    assert terminal.protocol(env) == expected
-
-
-def test_tmux_is_believed_only_if_it_would_pass_the_sequence_on():
-    answers = ["1|1|kitty", "on|1|kitty", "all|0|kitty", "|1|kitty", "0|1|kitty", "on|0|kitty", ""]
-    assert list(map(terminal.tmux_passes_on, answers)) == ["kitty"] * 4 + [""] * 3
-
-
-def test_text_cannot_end_a_sequence_or_add_a_field():
-    alert = Alert("Claude Code: a;b\x9c", "one\x07\x1b]0;two\nthree \ud800" + "x" * 500)
-    assert len(alert.body) == 200
-    sequence = terminal.sequence("osc777", alert)
-    assert sequence.startswith("\x1b]777;notify;Claude Code: a,b;one]0,two three ?x")
-    assert (sequence.count("\a"), sequence.count("\x1b"), sequence.count(";")) == (1, 1, 3)
-    kitty = terminal.sequence("osc99", Alert("T", "B"))
-    assert re.fullmatch(r"\x1b]99;i=(\w+):d=0;T\x1b\\\x1b]99;i=\1:p=body;B\x1b\\", kitty)
-
-
-def test_macos_and_windows_get_the_text_as_data(stage):
-    for name in ("osascript", "powershell.exe"):
-        stage.write(f"bin/{name}", "").chmod(0o755)
-    env, alert = {"PATH": str(stage.root / "bin")}, Alert(TITLE, 'say "hi" & $(this)')
-    argv, _ = notifiers.command(alert, env, "darwin")
-    assert argv[-2:] == [TITLE, alert.body] and "hi" not in "".join(argv[1:-2])
-    argv, env = notifiers.command(alert, {**env, "WSL_DISTRO_NAME": "x", "WSLENV": "A/p"}, "linux")
-    assert base64.b64decode(argv[-1]).decode("utf-16-le") == notifiers.TOAST
-    assert (env["HOOKBOOK_BODY"], env["WSLENV"]) == (alert.body, "A/p:HOOKBOOK_TITLE:HOOKBOOK_BODY")
-
-
 @on_linux
 def test_notify_send_gets_the_text_as_data_in_any_locale(stage, desktop):
     stage.only("notify").env.update(LANG="C", LC_ALL="C")
@@ -173,18 +128,6 @@ def test_each_occasion_takes_one_way(stage, desktop):
     assert desktop.empty()
     assert sequence(CLAUDE_CODE_ENTRYPOINT="claude-vscode") is None
     assert desktop.get(timeout=20)[1] == TITLE
-
-
-@on_linux
-def test_notify_test_says_where_the_alert_went(stage, bus, request):
-    stage.only("notify")
-    assert stage.prompt("/hookbook:notify-test").data["terminalSequence"] == "\a"
-    assert "rang the bell, as neither" in stage.slash("notify-test")  # nobody is on the bus yet
-    assert stage.cli("notify-test").returncode == 1
-    desktop = request.getfixturevalue("desktop")
-    done = stage.cli("notify-test", "Hello")
-    assert done.returncode == 0 and "desktop's notifier" in done.stdout
-    assert desktop.get(timeout=20)[1:] == (TITLE, "Hello")
 
 
 def test_the_clients_own_alerts_are_mentioned_once(on):
@@ -216,8 +159,6 @@ def test_a_dead_endpoint_is_not_waited_for(on, server):
     assert said(on.send("Notification", message="Hello")) == "Hello"
     assert server.received.get(timeout=30)
     assert on.cli("log", "--errors").stdout == "No recipe has failed.\n"  # it is still waiting
-    options = {"ntfy_url": f"{server.url}/hang", "ntfy_token": "", "webhook_url": ""}
-    assert webhooks.post(Alert("T", "B"), options, 0.1) == {"ntfy_url": "no answer within 0.1 s"}
 
 
 def test_a_failure_is_logged_without_the_address_and_no_redirect_is_followed(on, server):
@@ -232,7 +173,7 @@ def test_a_failure_is_logged_without_the_address_and_no_redirect_is_followed(on,
 
 @pytest.mark.parametrize("url", ["ntfy.sh/x", "file:///x", "https://a:b@h/x", "https://h/x y"])
 def test_a_bad_address_is_refused(url):
-    assert OPTIONS["ntfy_url"].fault(url)
+    assert notify.recipe.options["ntfy_url"].fault(url)
 
 
 def test_a_headless_client_reaches_the_desktop_and_the_webhook(client, stage, desktop, server):

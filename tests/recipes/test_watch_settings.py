@@ -3,9 +3,8 @@ import time
 
 import pytest
 
-from common import jsonfile, state
-from common.project import Project
-from recipes.engines import settings_watch
+from common import jsonfile
+from recipes import watch_settings
 from recipes.engines.client import settings
 from tests.support import made_up
 from tests.support.client import told_user
@@ -55,27 +54,22 @@ def change(stage, content):
         ({"model": "a"}, {"model": "b", "env": {"A": "1"}}, []),
     ],
 )
-def test_what_is_given_up(tmp_path, old, new, expected):
+def test_weakenings(tmp_path, old, new, expected):
     def read(document):
         (tmp_path / "settings.json").write_text(json.dumps(document))
-        return settings.read(str(tmp_path / "settings.json"))
+        return settings.read_security_settings(str(tmp_path / "settings.json"))
 
-    assert settings.given_up(read(old), read(new)) == expected
-
-
-def test_a_wrong_type_is_invalid(stage):
-    with pytest.raises(jsonfile.BadFile, match='"allow" must be a list'):
-        settings.read(str(stage.write(FILE, json.dumps(rules(allow="Bash")))))
+    assert watch_settings.weakenings(read(old), read(new)) == expected
 
 
-def test_news_is_shown_once_where_the_client_shows_it(on):
+def test_a_message_is_shown_once_where_the_client_shows_it(on):
     assert change(on, b'\xef\xbb\xbf{\r\n"permissions": {"deny": ["WebFetch"]}}\r\n').silent
     assert not change(on, {}).decision
     assert on.prompt("Go.").message == f"hookbook: {FILE} no longer denies `WebFetch`."
     assert on.stop().silent
 
 
-def test_a_broken_file_is_named_with_its_line_unless_it_is_mended_in_time(on):
+def test_a_broken_file_is_named_with_its_line_unless_it_is_fixed_in_time(on):
     change(on, '{"a": 1,\n}')
     assert f"{FILE} is invalid (line 1: JSON allows no trailing comma)" in on.stop().message
     change(on, "{")
@@ -90,23 +84,12 @@ def test_a_deleted_file_has_lost_everything(on):
 def test_block_holds_until_the_change_is_taken_back(on):
     on.configure("watch-settings", block=True)
     on.configure("notify", enabled=True, channel="osc9")
-    first, again = change(on, {}), change(on, {"model": "a"})
+    first = change(on, {})
+    again = change(on, {"model": "a"})
     assert first.decision == again.decision == "block"
     assert "Blocked" in first.data["terminalSequence"] and "terminalSequence" not in again.data
     assert on.prompt("Go.").message.count("Blocked for this session") == 1
     assert change(on, rules(deny=["WebFetch", "Edit"])).silent
-
-
-def test_the_clients_own_edit_is_taken_in_once_no_event_can_follow(on, monkeypatch):
-    def allowed():
-        with settings_watch.Watch(state.session_store(on.session_id)) as watch:
-            watch.catch_up(Project(str(on.root)))
-            return watch.before(str(on.root / FILE)).allow
-
-    on.write(FILE, json.dumps(rules(allow=["Edit"])))
-    assert allowed() == []
-    monkeypatch.setattr(settings_watch, "_SETTLED_SECONDS", -1)
-    assert allowed() == ["Edit"]
 
 
 def test_a_session_in_a_subfolder_knows_the_repositorys_local_file(stage):

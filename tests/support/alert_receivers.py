@@ -15,7 +15,7 @@ from jeepney.io.blocking import open_dbus_connection
 from tests.support.missing import unavailable
 
 # No service folder, so that the bus cannot start a real notification daemon.
-_BUS = """<busconfig><type>session</type><listen>unix:path={}/bus</listen>
+_BUS_CONFIG = """<busconfig><type>session</type><listen>unix:path={}/bus</listen>
 <policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/>
 </policy></busconfig>"""
 _REPLIES = {
@@ -23,6 +23,8 @@ _REPLIES = {
     "GetCapabilities": ("as", (["body", "body-markup"],)),
     "Notify": ("u", (1,)),
 }
+_EMPTY_REPLY = ("a{sv}", ({},))
+_STATUS_BY_PATH = {"/gone": 404, "/moved": 302}
 
 
 @pytest.fixture
@@ -32,10 +34,11 @@ def bus(stage):
         unavailable("needs dbus-daemon and notify-send")
     with tempfile.TemporaryDirectory() as folder:  # a socket's path must be short
         config = stage.folder / "bus.conf"
-        config.write_text(_BUS.format(folder))
+        config.write_text(_BUS_CONFIG.format(folder))
         argv = ["dbus-daemon", "--nofork", "--print-address", f"--config-file={config}"]
         with subprocess.Popen(argv, stdout=subprocess.PIPE, text=True) as daemon:
-            stage.env["DBUS_SESSION_BUS_ADDRESS"] = address = daemon.stdout.readline().strip()
+            address = daemon.stdout.readline().strip()
+            stage.env["DBUS_SESSION_BUS_ADDRESS"] = address
             yield address
             daemon.terminate()
 
@@ -43,7 +46,8 @@ def bus(stage):
 @pytest.fixture
 def desktop(bus):
     """A queue of (application, title, body), as the desktop receives them."""
-    shown, done = queue.Queue(), threading.Event()
+    shown = queue.Queue()
+    done = threading.Event()
     connection = open_dbus_connection(bus)
     connection.send_and_get_reply(message_bus.RequestName("org.freedesktop.Notifications"))
 
@@ -55,9 +59,11 @@ def desktop(bus):
                 continue
             member = call.header.fields.get(HeaderFields.member)
             if member == "Notify":
-                shown.put((call.body[0], call.body[3], call.body[4]))
+                application, _id, _icon, title, body, *_rest = call.body
+                shown.put((application, title, body))
             if call.header.message_type == MessageType.method_call:
-                connection.send(new_method_return(call, *_REPLIES.get(member, ("a{sv}", ({},)))))
+                signature, values = _REPLIES.get(member, _EMPTY_REPLY)
+                connection.send(new_method_return(call, signature, values))
 
     thread = threading.Thread(target=serve)
     thread.start()
@@ -69,7 +75,7 @@ def desktop(bus):
 
 @pytest.fixture
 def server():
-    """`received` is a queue of (path, headers, body). /hang answers once `release` is set."""
+    """A web server. `received` is a queue of (path, headers, body); /hang waits for `release`."""
 
     class Handler(BaseHTTPRequestHandler):
         def log_message(self, *arguments):
@@ -80,14 +86,16 @@ def server():
             httpd.received.put((self.path, self.headers, body.decode()))
             if self.path.startswith("/hang"):
                 httpd.release.wait(60)
-            self.send_response({"/gone": 404, "/moved": 302}.get(self.path.split("?")[0], 200))
+            path = self.path.partition("?")[0]
+            self.send_response(_STATUS_BY_PATH.get(path, 200))
             self.send_header("Location", "/elsewhere")
             self.end_headers()
 
         do_GET = do_POST
 
     httpd = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    httpd.received, httpd.release = queue.Queue(), threading.Event()
+    httpd.received = queue.Queue()
+    httpd.release = threading.Event()
     httpd.url = f"http://127.0.0.1:{httpd.server_port}"
     threading.Thread(target=httpd.serve_forever, args=(0.02,), daemon=True).start()
     yield httpd

@@ -1,4 +1,4 @@
-"""What an alert says, and the options that say where it goes."""
+"""An alert's title and body, and the one option that every recipe with alerts reads."""
 
 from __future__ import annotations
 
@@ -10,59 +10,38 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from common.project import Project
 
-RECIPE = "notify"
-BODY_LIMIT = 200
-TEST_TEXT = "This is a test."
-
-
-def _address_fault(url: str) -> str | None:
-    scheme, _, rest = url.partition("://")
-    host = rest.partition("/")[0]
-    if url and not (scheme in ("http", "https") and host and url.isascii() and url.isprintable()):
-        return "must be a whole address that starts with https:// or http://"
-    return "must hold no space, user name or password" if "@" in host or " " in url else None
-
-
-OPTIONS = {
-    "min_seconds": Option(30.0, "A turn that is shorter than this ends without an alert."),
-    "channel": Option(
-        "auto",
-        "How to alert on this machine. `auto` takes the first that works of terminal, desktop "
-        "and bell. An `osc` value forces that escape sequence.",
-        choices=("auto", "osc9", "osc99", "osc777", "desktop", "bell", "none"),
-    ),
-    "details": Option(
-        True,
-        "Quote the waiting command, the question or the agent's last words, with secrets masked.",
-        user_only=True,
-    ),
-    "ntfy_url": Option(
-        "", "Also publish to this ntfy topic's address.", user_only=True, check=_address_fault
-    ),
-    "ntfy_token": Option(
-        "",
-        "The access token of a protected topic.",
-        user_only=True,
-        check=lambda token: None if token.isascii() and token.isprintable() else "is no token",
-    ),
-    "webhook_url": Option(
-        "", "Also post to this Slack-style webhook.", user_only=True, check=_address_fault
-    ),
-}
+RECIPE = "notify"  # its section of the config holds CHANNEL, and its switch turns all alerts off
+CHANNEL = Option(
+    "auto",
+    "How to alert on this machine. `auto` takes the first that works of terminal, desktop "
+    "and bell. An `osc` value forces that escape sequence.",
+    choices=("auto", "osc9", "osc99", "osc777", "desktop", "bell", "none"),
+)
+_MAX_TITLE_CHARS = 100
+_MAX_BODY_CHARS = 200
 
 
 class Alert:
-    """Both texts are one short printable line. The title opens with a letter, never an option."""
+    """A title and a body, each made one short printable line with secrets masked."""
 
     def __init__(self, title: str, body: str) -> None:
-        self.title, self.body = _clean(title, 100), _clean(body, BODY_LIMIT)
+        self.title = _sanitize(title, _MAX_TITLE_CHARS)
+        self.body = _sanitize(body, _MAX_BODY_CHARS)
 
 
-def about(project: Project, cause: str) -> Alert:
+def for_project(project: Project, body: str) -> Alert:
+    """An alert whose title names the project and its branch.
+
+    The title starts with a letter, so that no notifier takes it for an option.
+    """
+    title = f"Claude Code: {project.name}"
     branch = project.branch
-    return Alert(f"Claude Code: {project.name}" + (f" ({branch})" if branch else ""), cause)
+    if branch:
+        title += f" ({branch})"
+    return Alert(title, body)
 
 
-def _clean(text: str, limit: int) -> str:
-    masked = credentials.excerpt(text, limit * 2)
-    return one_line(masked, limit).encode(errors="replace").decode()
+def _sanitize(text: str, max_chars: int) -> str:
+    masked = credentials.excerpt(text, max_chars * 2)  # joining the lines shortens it
+    line = one_line(masked, max_chars)
+    return line.encode(errors="replace").decode()  # a lone surrogate cannot be sent

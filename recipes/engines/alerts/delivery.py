@@ -1,4 +1,4 @@
-"""Choosing one way to the person on this machine, and handing webhooks to another process."""
+"""Sending an alert: through one channel on this machine, and to webhooks from another process."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 
-from common import fastjson, installation, jsonfile, state
+from common import fastjson, installation
 from recipes.engines.alerts import desktop, terminal
 
 TYPE_CHECKING = False
@@ -18,76 +18,87 @@ if TYPE_CHECKING:
     from recipes.engines.alerts.alert import Alert
 
 _NOTIFIER_SECONDS = 0.5  # enough to see it fail; a slower one finishes by itself
-TEST_SECONDS = 10
-_SENDER = f"import sys; sys.path.insert(0, sys.argv[1]); from {__name__} import send; send()"
+_MAX_SESSION_ID_CHARS = 200
+_WEBHOOK_PROGRAM = (
+    "import sys; sys.path.insert(0, sys.argv[1]); "
+    f"from {__name__} import webhook_main; webhook_main()"
+)
 
 
-def show(alert: Alert, channel: str, patience: float = _NOTIFIER_SECONDS) -> tuple[str, str]:
-    """The channel that was taken, and the sequence that is still to be sent to the terminal."""
+class ShownAlert:
+    """The channel that an alert took, and the sequence that the caller must send the terminal."""
+
+    def __init__(self, channel: str, sequence: str = "") -> None:
+        self.channel = channel
+        self.sequence = sequence
+
+
+def show(alert: Alert, channel: str, timeout: float = _NOTIFIER_SECONDS) -> ShownAlert:
+    """Show an alert on this machine. `channel` is a value of the option; the bell is the fallback.
+
+    `timeout` is how long to wait for a desktop notifier to fail.
+    """
     env = os.environ
-    if channel == "auto" and terminal.attached(env):
-        channel = terminal.protocol(env) or channel
+    if channel == "none":
+        return ShownAlert("none")
+    if channel == "auto" and terminal.is_attached(env):
+        channel = terminal.protocol(env) or "auto"
     if channel.startswith("osc"):
-        return channel, terminal.sequence(channel, alert)
+        return ShownAlert(channel, terminal.sequence(channel, alert))
     # Over SSH, this machine's desktop is not the one that the person sits at.
-    if channel == "desktop" or (channel == "auto" and not env.get("SSH_CONNECTION")):
-        notifier = desktop.command(alert, env)
-        if notifier and _succeeds(*notifier, patience):
-            return "desktop", ""
-    return ("none", "") if channel == "none" else ("bell", terminal.BELL)
+    try_desktop = channel == "desktop" or (channel == "auto" and not env.get("SSH_CONNECTION"))
+    if try_desktop and _show_on_desktop(alert, timeout):
+        return ShownAlert("desktop")
+    return ShownAlert("bell", terminal.BELL)
 
 
-def post_later(alert: Alert, options: Mapping[str, Any], event: Event, root: str) -> None:
-    """Returns at once, whatever becomes of the request. A failure goes to the log."""
-    if not (options["ntfy_url"] or options["webhook_url"]):
-        return
-    about = {"session_id": event.session_id[:200], "hook_event_name": event.hook_event_name}
-    job = {**vars(alert), "options": dict(options), "event": about, "root": root}
-    argv = [sys.executable, "-I", "-S", "-c", _SENDER, installation.ROOT]
-    reading, writing = os.pipe()  # `ps` would show an address in argv
-    with open(reading, "rb"), open(writing, "wb") as pipe:
-        _detached(argv, None, reading)
-        pipe.write(fastjson.dumps(job).encode())
-
-
-def send() -> None:
-    """What the process of `post_later` runs. Only it pays for importing an HTTP client."""
-    from recipes.engines.alerts import webhooks
-
-    webhooks.run_job(fastjson.loads(sys.stdin.buffer.read()))
-
-
-def advice(once: bool) -> str:
-    """How to be rid of the client's own alerts, where they double ours. No hook can stop them."""
-    settings = os.path.join(state.client_dir(), "settings.json")
+def _show_on_desktop(alert: Alert, timeout: float) -> bool:
+    """Start the desktop's notifier. False if there is none, or if it fails within the timeout."""
+    command = desktop.notifier_command(alert, os.environ)
+    if command is None:
+        return False
+    argv, env = command
     try:
-        chosen = "preferredNotifChannel" in jsonfile.read(settings)
-        if chosen or not terminal.client_alerts_too(os.environ):
-            return ""
-        if once and not state.Store("notify").claim("advice"):
-            return ""
-    except (OSError, jsonfile.BadFile):
-        return ""
-    return (
-        "hookbook: Claude Code sends alerts of its own in this terminal. To get only notify's, "
-        f"which name the project, put this in {settings}: "
-        '"preferredNotifChannel": "notifications_disabled"'
-    )
-
-
-def _succeeds(argv: Sequence[str], env: Mapping[str, str], patience: float) -> bool:
-    try:
-        return _detached(argv, env, subprocess.DEVNULL).wait(patience) == 0
+        return _start_detached(argv, env=env).wait(timeout) == 0
     except subprocess.TimeoutExpired:
         return True
     except (OSError, ValueError):
         return False
 
 
-def _detached(
-    argv: Sequence[str], env: Mapping[str, str] | None, stdin: int
+def post_in_background(alert: Alert, options: Mapping[str, Any], event: Event, root: str) -> None:
+    """Start a process that posts the alert to the webhooks, and return at once.
+
+    `options` are those that `webhooks.post` takes. A failure goes to the log of the project `root`.
+    """
+    job = {
+        "title": alert.title,
+        "body": alert.body,
+        "options": dict(options),
+        "event": {
+            "session_id": event.session_id[:_MAX_SESSION_ID_CHARS],
+            "hook_event_name": event.hook_event_name,
+        },
+        "root": root,
+    }
+    argv = [sys.executable, "-I", "-S", "-c", _WEBHOOK_PROGRAM, installation.ROOT]
+    read_end, write_end = os.pipe()  # `ps` would show an address in argv
+    with open(read_end, "rb"), open(write_end, "wb") as pipe:
+        _start_detached(argv, stdin=read_end)
+        pipe.write(fastjson.dumps(job).encode())
+
+
+def webhook_main() -> None:
+    """Run the job of `post_in_background`. Only its process pays for importing an HTTP client."""
+    from recipes.engines.alerts import webhooks
+
+    webhooks.run_job(fastjson.loads(sys.stdin.buffer.read()))
+
+
+def _start_detached(
+    argv: Sequence[str], *, env: Mapping[str, str] | None = None, stdin: int = subprocess.DEVNULL
 ) -> subprocess.Popen[bytes]:
-    """It holds none of the hook's pipes, which the client would wait on."""
+    """Start a process that holds none of the hook's pipes, which the client would wait on."""
     return subprocess.Popen(
         argv,
         env=env,

@@ -14,13 +14,16 @@ if TYPE_CHECKING:
 
     from recipes.engines.alerts.alert import Alert
 
+    ArgvAndEnv = tuple[list[str], dict[str, str]]
+
 _APPLESCRIPT = (
     "on run argv",
     "display notification (item 2 of argv) with title (item 1 of argv)",
     "end run",
 )
 # Windows shows a toast only from a registered application, so it comes from PowerShell's own id.
-TOAST = r"""
+# A type's name must stand on one line, so `replace` joins the two that it takes here.
+TOAST_SCRIPT = r"""
 $ErrorActionPreference = 'Stop'
 $manager = [Windows.UI.Notifications.ToastNotificationManager, Windows.UI.Notifications,
     ContentType = WindowsRuntime]
@@ -31,48 +34,65 @@ $null = $lines.Item(1).AppendChild($xml.CreateTextNode($env:HOOKBOOK_BODY))
 $app = '{1AC14E77-02E7-4E5D-B744-2EB1AE5198B7}\WindowsPowerShell\v1.0\powershell.exe'
 $manager::CreateToastNotifier($app).Show([Windows.UI.Notifications.ToastNotification]::new($xml))
 """.replace(",\n    ", ", ")
-_WSL_POWERSHELL = "/mnt/c/Windows/System32/WindowsPowerShell/v1.0"
+_WSL_POWERSHELL_FOLDER = "/mnt/c/Windows/System32/WindowsPowerShell/v1.0"
 
 
-def command(
+def notifier_command(
     alert: Alert, env: Mapping[str, str], platform: str = sys.platform
-) -> tuple[list[str], dict[str, str]] | None:
-    """The notifier's argv and environment. None where there is no desktop or no notifier."""
-    path = env.get("PATH", os.defpath)
+) -> ArgvAndEnv | None:
+    """The command that shows an alert on the desktop. None without a desktop or a notifier."""
     if platform == "darwin":
-        program = process.which("osascript", path)
-        script = [word for line in _APPLESCRIPT for word in ("-e", line)]
-        return ([program, *script, alert.title, alert.body], dict(env)) if program else None
+        return _osascript_command(alert, env)
     if platform == "win32" or env.get("WSL_DISTRO_NAME"):
-        program = process.which("powershell.exe", path + os.pathsep + _WSL_POWERSHELL)
-        if program:
-            return _toast(program, alert, env)
-    program = process.which("notify-send", path)
-    if not program or not _has_session_bus(env):
-        return None
-    # notify-send reads backslash escapes in the body, and the desktop then reads it as markup.
-    body = escape_markup(alert.body).replace("\\", "\\\\")
-    return [program, "--app-name=Claude Code", "--", alert.title, body], _in_utf8(env)
+        return _toast_command(alert, env) or _notify_send_command(alert, env)
+    return _notify_send_command(alert, env)
 
 
 def escape_markup(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def _toast(program: str, alert: Alert, env: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
-    texts = {"HOOKBOOK_TITLE": alert.title, "HOOKBOOK_BODY": alert.body}
-    shared = ":".join(filter(None, [env.get("WSLENV"), *texts]))  # what WSL hands to Windows
-    script = base64.b64encode(TOAST.encode("utf-16-le")).decode()
+def _osascript_command(alert: Alert, env: Mapping[str, str]) -> ArgvAndEnv | None:
+    program = process.which("osascript", _search_path(env))
+    if not program:
+        return None
+    argv = [program]
+    for line in _APPLESCRIPT:
+        argv += ["-e", line]
+    return [*argv, alert.title, alert.body], dict(env)
+
+
+def _toast_command(alert: Alert, env: Mapping[str, str]) -> ArgvAndEnv | None:
+    search_path = _search_path(env) + os.pathsep + _WSL_POWERSHELL_FOLDER
+    program = process.which("powershell.exe", search_path)
+    if not program:
+        return None
+    script = base64.b64encode(TOAST_SCRIPT.encode("utf-16-le")).decode()
     argv = [program, "-NoProfile", "-NonInteractive", "-EncodedCommand", script]
-    return argv, {**env, **texts, "WSLENV": shared}
+    texts = {"HOOKBOOK_TITLE": alert.title, "HOOKBOOK_BODY": alert.body}
+    passed_to_windows = ":".join(texts)  # WSL passes on only the variables that WSLENV names
+    if env.get("WSLENV"):
+        passed_to_windows = f"{env['WSLENV']}:{passed_to_windows}"
+    return argv, {**env, **texts, "WSLENV": passed_to_windows}
+
+
+def _notify_send_command(alert: Alert, env: Mapping[str, str]) -> ArgvAndEnv | None:
+    program = process.which("notify-send", _search_path(env))
+    if not program or not _has_session_bus(env):
+        return None
+    # notify-send reads backslash escapes in the body, and the desktop then reads it as markup.
+    body = escape_markup(alert.body).replace("\\", "\\\\")
+    argv = [program, "--app-name=Claude Code", "--", alert.title, body]
+    # In another locale it refuses arguments that are not ASCII.
+    return argv, {**env, "LC_ALL": "C.UTF-8"}
+
+
+def _search_path(env: Mapping[str, str]) -> str:
+    return env.get("PATH", os.defpath)
 
 
 def _has_session_bus(env: Mapping[str, str]) -> bool:
-    runtime = env.get("XDG_RUNTIME_DIR")
-    named = any(map(env.get, ("DBUS_SESSION_BUS_ADDRESS", "DISPLAY", "WAYLAND_DISPLAY")))
-    return named or bool(runtime and os.path.exists(os.path.join(runtime, "bus")))
-
-
-def _in_utf8(env: Mapping[str, str]) -> dict[str, str]:
-    """In another locale notify-send refuses arguments that are not ASCII."""
-    return {**env, "LC_ALL": "C.UTF-8"}
+    if any(env.get(name) for name in ("DBUS_SESSION_BUS_ADDRESS", "DISPLAY", "WAYLAND_DISPLAY")):
+        return True
+    runtime_folder = env.get("XDG_RUNTIME_DIR", "")
+    return bool(runtime_folder) and os.path.exists(os.path.join(runtime_folder, "bus"))

@@ -21,61 +21,81 @@ _PROTOCOLS = {
     "warp": "osc777",
     "foot": "osc777",
 }
-_CLIENT_ALERTS_IN = ("iterm", "kitty", "ghostty")
+_TERMINALS_WITH_CLIENT_ALERTS = ("iterm", "kitty", "ghostty")
 _TMUX_FORMAT = "#{allow-passthrough}|#{window_active}|#{client_termtype} #{client_termname}"
+_NOTIFICATION_ID_CHARS = 12
 
 
-def attached(env: Mapping[str, str]) -> bool:
-    """False under `claude -p`, the SDK and editors' panels, which drop a hook's sequences."""
+def is_attached(env: Mapping[str, str]) -> bool:
+    """Whether the client runs in a terminal, and so passes a hook's sequences on.
+
+    `claude -p`, the SDK and editors' panels drop them.
+    """
     return env.get("CLAUDE_CODE_ENTRYPOINT", "cli") == "cli"
 
 
 def protocol(env: Mapping[str, str]) -> str:
-    """osc9, osc99 or osc777; nothing if the terminal is not known to show any."""
-    name = _name(env)
-    return next((osc for known, osc in _PROTOCOLS.items() if known in name), "")
+    """The terminal's protocol: osc9, osc99 or osc777. Empty if it is not known to have one."""
+    name = _terminal_name(env)
+    for known_name, osc in _PROTOCOLS.items():
+        if known_name in name:
+            return osc
+    return ""
 
 
 def client_alerts_too(env: Mapping[str, str]) -> bool:
     """Whether this is a terminal in which the client, unless told not to, sends its own alerts."""
-    return any(known in _name(env) for known in _CLIENT_ALERTS_IN)
+    name = _terminal_name(env)
+    return any(known_name in name for known_name in _TERMINALS_WITH_CLIENT_ALERTS)
 
 
 def sequence(osc: str, alert: Alert) -> str:
+    """The escape sequence that shows an alert in one of the protocols."""
     if osc == "osc9":
         return f"\x1b]9;{alert.title}: {alert.body}\a"
     if osc == "osc777":  # its fields end at a semicolon, which cannot be escaped
-        return f"\x1b]777;notify;{alert.title.replace(';', ',')};{alert.body.replace(';', ',')}\a"
-    name = state.digest(alert.title.encode())[:12]  # a project's new alert replaces its last
-    return f"\x1b]99;i={name}:d=0;{alert.title}\x1b\\\x1b]99;i={name}:p=body;{alert.body}\x1b\\"
+        title = alert.title.replace(";", ",")
+        body = alert.body.replace(";", ",")
+        return f"\x1b]777;notify;{title};{body}\a"
+    # With the same id, a project's new alert replaces its last.
+    notification_id = state.digest(alert.title.encode())[:_NOTIFICATION_ID_CHARS]
+    title = f"\x1b]99;i={notification_id}:d=0;{alert.title}\x1b\\"
+    body = f"\x1b]99;i={notification_id}:p=body;{alert.body}\x1b\\"
+    return title + body
 
 
-def tmux_passes_on(answer: str) -> str:
-    """The outer terminal's names, from tmux's answer, if a sequence would get there.
-
-    Before 3.3 the option does not exist. Unless it is `all`, only a visible pane gets through.
-    """
-    passthrough, active, names = [*answer.split("|", 2), "", ""][:3]
-    passes = passthrough == "all" or (passthrough in ("", "1", "on") and active == "1")
-    return names if passes else ""
-
-
-def _name(env: Mapping[str, str]) -> str:
-    if env.get("ZELLIJ") or env.get("STY"):
+def _terminal_name(env: Mapping[str, str]) -> str:
+    """Lower-case text that holds the terminal's name. Empty if no sequence would reach it."""
+    if env.get("ZELLIJ") or env.get("STY"):  # zellij and screen pass none on
         return ""
     if env.get("TMUX"):
-        return _ask_tmux(env).lower()
+        return terminal_outside_tmux(_query_tmux(env)).lower()
     # An editor that was started from a terminal inherits its variables, but sets TERM_PROGRAM.
-    # Over SSH only TERM and LC_TERMINAL arrive.
-    return (env.get("TERM_PROGRAM") or f"{env.get('TERM')} {env.get('LC_TERMINAL')}").lower()
+    if env.get("TERM_PROGRAM"):
+        return env["TERM_PROGRAM"].lower()
+    return f"{env.get('TERM')} {env.get('LC_TERMINAL')}".lower()  # only these arrive over SSH
 
 
-def _ask_tmux(env: Mapping[str, str]) -> str:
-    pane = ["-t", env["TMUX_PANE"]] if env.get("TMUX_PANE") else []
+def terminal_outside_tmux(tmux_output: str) -> str:
+    """The outer terminal's names, from tmux's output. Empty if tmux would drop a sequence.
+
+    Before 3.3 allow-passthrough does not exist. Unless it is `all`, only a visible pane passes.
+    """
+    passthrough, _, rest = tmux_output.partition("|")
+    window_active, _, names = rest.partition("|")
+    if passthrough == "all":
+        return names
+    if passthrough in ("", "1", "on") and window_active == "1":
+        return names
+    return ""
+
+
+def _query_tmux(env: Mapping[str, str]) -> str:
+    argv = ["tmux", "display-message", "-p"]
+    if env.get("TMUX_PANE"):
+        argv += ["-t", env["TMUX_PANE"]]
     try:
-        done = process.run(
-            ["tmux", "display-message", "-p", *pane, _TMUX_FORMAT], timeout=1, env=env
-        )
+        result = process.run([*argv, _TMUX_FORMAT], timeout=1, env=env)
     except OSError:
         return ""
-    return tmux_passes_on(os.fsdecode(done.stdout).strip())
+    return os.fsdecode(result.stdout).strip()

@@ -1,63 +1,57 @@
-"""The note that a session leaves on its branch: what it was asked, and what it said last."""
+"""The store of the notes that sessions leave for the next one: the latest for each branch."""
 
 from __future__ import annotations
 
 import time
 
-from common import credentials, state
+from common import state
 from common.fields import Fields
-from common.text import count, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from common.project import Project
 
+_DOCUMENT = "handoffs"
 _MAX_BRANCHES = 100
 
 
-class Note(Fields):
+class HandoffNote(Fields):
+    """What a session was first asked and what it said last. The field names are a stored format."""
+
     session: str = ""
     at: float = 0.0
     asked: str = ""
     answered: str = ""
 
+    @property
+    def age(self) -> float:
+        """Seconds since it was written."""
+        return time.time() - self.at
 
-def excerpt(text: str, limit: int) -> str:
-    return one_line(credentials.excerpt(text, limit), limit)
 
-
-def leave(project: Project, session_id: str, asked: str, answer: str, days: int) -> None:
-    store, now = state.project_store(project.main), time.time()
-    note = {"session": session_id, "at": now, "asked": asked, "answered": excerpt(answer, 600)}
-    with store.lock("handoffs"):
+def save(project: Project, session_id: str, *, asked: str, answered: str, max_age: float) -> None:
+    """Replace the current branch's note, and drop others that are `max_age` seconds old."""
+    note = {"session": session_id, "at": time.time(), "asked": asked, "answered": answered}
+    key = _key(project)
+    store = state.project_store(project.main)
+    with store.lock(_DOCUMENT):
         others = [
             (branch, raw)
-            for branch, raw in store.load("handoffs").items()
-            if branch != _key(project) and now - Note(raw).at < days * 86400
+            for branch, raw in store.load(_DOCUMENT).items()
+            if branch != key and HandoffNote(raw).age < max_age
         ]
-        store.save("handoffs", {**dict(others[-_MAX_BRANCHES:]), _key(project): note})
+        notes = dict(others[-_MAX_BRANCHES:])
+        notes[key] = note
+        store.save(_DOCUMENT, notes)
 
 
-def told(project: Project, session_id: str, days: int) -> str:
-    """The note of another session on this branch, in words."""
-    note = Note(state.project_store(project.main).load("handoffs").get(_key(project)))
-    age = time.time() - note.at
-    if note.session == session_id or not age < days * 86400:
-        return ""
-    asked = f'It was first asked: "{note.asked}"\n' if note.asked else ""
-    return (
-        f"For background only, the last session on this branch, {in_words(age)} ago:\n"
-        f'{asked}It last said: "{note.answered}"'
-    )
-
-
-def in_words(seconds: float) -> str:
-    if seconds >= 2 * 86400:
-        return count(int(seconds // 86400), "day")
-    if seconds >= 2 * 3600:
-        return count(int(seconds // 3600), "hour")
-    return count(int(max(seconds, 60) // 60), "minute")
+def load(project: Project, max_age: float) -> HandoffNote | None:
+    """The current branch's note, if it has one that is less than `max_age` seconds old."""
+    notes = state.project_store(project.main).load(_DOCUMENT)
+    note = HandoffNote(notes.get(_key(project)))
+    return note if note.age < max_age else None
 
 
 def _key(project: Project) -> str:
+    """The branch's full name: the store keeps the key "version" for itself."""
     return f"refs/heads/{project.branch}"

@@ -4,6 +4,12 @@ That file is world-readable, ends up in the shell's argv, and can be written onl
 it gets a single line, which sources private scripts afresh for every command. The shell is then
 already in the command's folder, and picks the script for it: agents that work side by side in
 different worktrees each get their own.
+
+    sessions/<id>/shell.v1/
+        all.sh                  what that line sources; it sources each recipe's index.sh
+        <recipe>/index.sh       picks the script for the current folder
+        <recipe>/<id>.env       a script
+        <recipe>/folders.json   the id of each folder's script
 """
 
 from __future__ import annotations
@@ -21,156 +27,211 @@ if TYPE_CHECKING:
     from common.context import Context
 
 _FOLDER = "shell.v1"
-ENTRY = os.path.join(_FOLDER, "all.sh")
+_INDEX = "index.sh"
+ENTRY_SCRIPT = os.path.join(_FOLDER, "all.sh")
 _RECIPES = ("env-file", "worktree-placement", "leftover-processes")  # later ones win
 _MAX_FOLDERS = 50
-_ABANDONED_SECONDS = 86400
+_ABANDONED_AFTER_SECONDS = 24 * 3600
+_FILE_CLOCK_LAG_SECONDS = 0.02  # the clock that dates files runs a tick behind `time.time`
+_JUST_AFTER_SECONDS = 0.001
 
 
 def quote(text: str) -> str:
+    """The text as one shell word. `shlex.quote` would import `re` before every command."""
     return "'" + text.replace("'", "'\\''") + "'"
 
 
-def script(values: Mapping[str, str | None], path_first: Sequence[str] = ()) -> str:
+def script(values: Mapping[str, str | None], prepend_path: Sequence[str] = ()) -> str:
     """Shell code that sets these variables, unsets those that are None, and extends PATH."""
-    lines = [
-        f"unset {name}" if value is None else f"export {name}={quote(value)}"
-        for name, value in values.items()
-    ]
-    if path_first:
-        first = quote(":".join(map(_as_shell_path, path_first)) + ":")
-        lines.append(f'case $PATH in {first}*) ;; *) export PATH={first}"$PATH" ;; esac')
-    return "".join(f"{line}\n" for line in lines)
+    lines = []
+    for name, value in values.items():
+        if value is None:
+            lines.append(f"unset {name}\n")
+        else:
+            lines.append(f"export {name}={quote(value)}\n")
+    if prepend_path:
+        prefix = quote(":".join(map(_as_shell_path, prepend_path)) + ":")
+        lines.append(f'case $PATH in {prefix}*) ;; *) export PATH={prefix}"$PATH" ;; esac\n')
+    return "".join(lines)
 
 
 def source_line(session_id: str) -> str:
     """The line in a session's CLAUDE_ENV_FILE."""
-    return _source(state.session_store(session_id).path(ENTRY))
+    return _source_if_present(state.session_store(session_id).path(ENTRY_SCRIPT))
 
 
 def stored_scripts(recipe: str) -> list[str]:
-    """A recipe's scripts in all sessions. A session that is still open makes its own again."""
-    import glob
+    """The paths of a recipe's scripts in all sessions.
+
+    They are safe to delete: a session that is still open makes its own again.
+    """
+    import glob  # it imports `re`
 
     sessions = glob.escape(state.path("sessions"))
     return glob.glob(os.path.join(sessions, "*", _FOLDER, recipe, "*.env"))
 
 
 class Exports:
-    """One recipe's scripts in one session. A `stamp` is a file name that stands for a script.
+    """One recipe's scripts in one session. A script's id is any text that can be a file name.
 
-    With `lapses`, they stop counting once config or the pause list is newer than the last `use`.
-    A recipe that was switched off is not run again, and so cannot take its values back itself.
+    If they `expire`, the shell ignores the scripts once one of the `config_files` is newer than
+    the last `assign`. A recipe that was switched off or paused is not run again, and so cannot
+    take its values back itself.
     """
 
-    def __init__(self, context: Context, lapses: bool = True) -> None:
-        self._name, self._session_id = context.recipe.name, context.event.session_id
+    def __init__(self, context: Context, *, expire: bool = True) -> None:
+        self._recipe = context.recipe.name
+        self._session_id = context.event.session_id
         self._launch_dir = context.project.launch_dir
-        self._all, self._entry = context.session.path(_FOLDER), context.session.path(ENTRY)
-        self.store = state.Store("sessions", state.safe_name(self._session_id), _FOLDER, self._name)
-        config_files = [layer.path for layer in context.config.layers]
-        self.switches = [*config_files, context.session.path("paused.json")] if lapses else []
+        self._expire = expire
+        self._shared_folder = context.session.path(_FOLDER)
+        self._entry_script = context.session.path(ENTRY_SCRIPT)
+        session = state.safe_name(self._session_id)
+        self.store = state.Store("sessions", session, _FOLDER, self._recipe)
+        self._index = self.store.path(_INDEX)
+        self.config_files: list[str] = []
+        if expire:
+            self.config_files = [layer.path for layer in context.config.layers]
+            self.config_files.append(context.session.path("paused.json"))
 
     def connect(self) -> bool:
-        """On SessionStart: start afresh, and have the shell source the scripts, if it can."""
+        """On SessionStart: start afresh, and have the shell source the scripts.
+
+        False if the client gave this hook no CLAUDE_ENV_FILE.
+        """
         env_file = os.environ.get("CLAUDE_ENV_FILE")
         if not env_file:
             return False
-        if self.switches:  # these are renewed for each command
-            self._clear_abandoned()
-        parts = [_source(os.path.join(self._all, name, "index.sh")) for name in _RECIPES]
-        state.write_atomically(self._entry, os.fsencode("\n".join(parts)))
-        line = os.fsencode(source_line(self._session_id))
-        with self._lock(), open(env_file, "a+b") as file:
+        if self._expire:  # only then is the index touched for each command, so that its age tells
+            self._delete_abandoned_scripts()
+        indexes = [os.path.join(self._shared_folder, name, _INDEX) for name in _RECIPES]
+        code = "\n".join(map(_source_if_present, indexes))
+        state.write_atomically(self._entry_script, os.fsencode(code))
+        with self._lock():
             # The client's environment may be another now, so nothing made earlier still counts.
-            for name in os.listdir(self.store.path()) if os.path.isdir(self.store.path()) else ():
-                if name.endswith(".json"):
-                    self.store.delete(name.removesuffix(".json"))
-            file.seek(0)
-            before = file.read()
-            if line not in before:
-                file.write(b"\n" * (before[-1:] not in (b"", b"\n")) + line + b"\n")
+            self._delete_documents()
+            _add_line_once(env_file, os.fsencode(source_line(self._session_id)))
         return True
 
     @property
     def connected(self) -> bool:
-        return os.path.isfile(self._entry)
+        """Whether any recipe has connected this session's shell."""
+        return os.path.isfile(self._entry_script)
 
-    def has(self, stamp: str) -> bool:
-        return os.path.isfile(self._script(stamp))
+    def has_script(self, script_id: str) -> bool:
+        return os.path.isfile(self._script_path(script_id))
 
-    def use(self, folder: str, stamp: str, code: str | None = None) -> None:
-        """Commands that start in `folder` get this script. Give its `code` unless it `has` it.
+    def assign(self, folder: str, script_id: str, code: str | None = None) -> None:
+        """Give a script to the commands that start in `folder`. Pass `code` unless it is stored.
 
         The launch folder's script also serves every folder that has none.
         """
-        index = self.store.path("index.sh")
-        if code is not None or self._folders().get(folder) != stamp or not os.path.isfile(index):
+        is_assigned = self._script_ids().get(folder) == script_id and os.path.isfile(self._index)
+        if code is not None or not is_assigned:
             with self._lock():
                 if code is not None:
-                    state.write_atomically(self._script(stamp), os.fsencode(code))
-                self._assign(folder, stamp, index)
-        changed = [os.path.getmtime(file) + 0.001 for file in self.switches if os.path.exists(file)]
-        newest = max([time.time() - 0.02, *changed])  # files' clock runs a tick behind
-        os.utime(index, (newest, newest))
+                    state.write_atomically(self._script_path(script_id), os.fsencode(code))
+                self._save_assignment(folder, script_id)
+        self._touch_index()
 
-    def set(self, folder: str, code: str) -> None:
-        """`use`, for a script that is cheap to make and holds no secret."""
-        stamp = state.digest(os.fsencode(code))
-        self.use(folder, stamp, None if self.has(stamp) else code)
+    def assign_code(self, folder: str, code: str) -> None:
+        """Like `assign`, for a script that is cheap to make and holds no secret."""
+        script_id = state.digest(os.fsencode(code))
+        if self.has_script(script_id):
+            self.assign(folder, script_id)
+        else:
+            self.assign(folder, script_id, code)
 
     def clear(self) -> None:
+        """Delete all that this recipe has stored for the session's shell."""
         if os.path.isdir(self.store.path()):
-            import shutil
+            import shutil  # it imports `re`
 
             with self._lock():
                 shutil.rmtree(self.store.path(), ignore_errors=True)
 
-    def _clear_abandoned(self) -> None:
-        """What crashed sessions left."""
-        for file in stored_scripts(self._name):
-            try:
-                last_used = os.path.getmtime(os.path.join(os.path.dirname(file), "index.sh"))
-                if time.time() - last_used > _ABANDONED_SECONDS:
-                    os.unlink(file)
-            except OSError:  # another session is at it too
-                continue
-
     def _lock(self) -> state.Lock:
-        return state.Lock(os.path.join(self._all, "lock"))
+        return state.Lock(os.path.join(self._shared_folder, "lock"))
 
-    def _script(self, stamp: str) -> str:
-        return self.store.path(f"{stamp}.env")
+    def _script_path(self, script_id: str) -> str:
+        return self.store.path(f"{script_id}.env")
 
-    def _folders(self) -> dict[str, str]:
+    def _script_ids(self) -> dict[str, str]:
+        """The id of each folder's script, with the latest assignment last."""
         stored = self.store.load("folders").get("stamps")
-        return {k: str(v) for k, v in stored.items()} if isinstance(stored, dict) else {}
+        if not isinstance(stored, dict):
+            return {}
+        return {folder: str(script_id) for folder, script_id in stored.items()}
 
-    def _assign(self, folder: str, stamp: str, index: str) -> None:
-        folders = self._folders()
-        folders.pop(folder, None)
-        folders[folder] = stamp
-        for old in [known for known in folders if known != self._launch_dir][:-_MAX_FOLDERS]:
-            del folders[old]
-        lines = [f"[ {quote(file)} -nt {quote(index)} ] && return 0" for file in self.switches]
-        for known, its_stamp in folders.items():
-            load = _source(self._script(its_stamp))
-            lines.append(f"if [ . -ef {quote(known)} ]; then {load}; return 0; fi")
-        if self._launch_dir in folders:
-            lines.append(_source(self._script(folders[self._launch_dir])))
-        state.write_atomically(index, os.fsencode("\n".join(lines) + "\n"))
-        self.store.save("folders", {"stamps": folders})
+    def _save_assignment(self, folder: str, script_id: str) -> None:
+        """Rewrite the index, and drop the oldest folders and the scripts that none uses."""
+        script_ids = self._script_ids()
+        script_ids.pop(folder, None)
+        script_ids[folder] = script_id
+        droppable = [known for known in script_ids if known != self._launch_dir]
+        for oldest in droppable[:-_MAX_FOLDERS]:
+            del script_ids[oldest]
+        state.write_atomically(self._index, os.fsencode(self._index_code(script_ids)))
+        self.store.save("folders", {"stamps": script_ids})
         for name in os.listdir(self.store.path()):
-            if name.endswith(".env") and name.removesuffix(".env") not in folders.values():
+            if name.endswith(".env") and name.removesuffix(".env") not in script_ids.values():
                 os.unlink(self.store.path(name))
 
+    def _index_code(self, script_ids: Mapping[str, str]) -> str:
+        lines = []
+        for path in self.config_files:
+            lines.append(f"[ {quote(path)} -nt {quote(self._index)} ] && return 0")
+        for folder, script_id in script_ids.items():
+            load = _source_if_present(self._script_path(script_id))
+            lines.append(f"if [ . -ef {quote(folder)} ]; then {load}; return 0; fi")
+        if self._launch_dir in script_ids:
+            lines.append(_source_if_present(self._script_path(script_ids[self._launch_dir])))
+        return "\n".join(lines) + "\n"
 
-def _source(file: str) -> str:
-    return f"[ ! -r {quote(file)} ] || . {quote(file)}"
+    def _touch_index(self) -> None:
+        """Date the index after each config file as it is now, but before its next edit."""
+        mtime = time.time() - _FILE_CLOCK_LAG_SECONDS
+        for path in self.config_files:
+            if os.path.exists(path):
+                mtime = max(mtime, os.path.getmtime(path) + _JUST_AFTER_SECONDS)
+        os.utime(self._index, (mtime, mtime))
+
+    def _delete_documents(self) -> None:
+        if not os.path.isdir(self.store.path()):
+            return
+        for name in os.listdir(self.store.path()):
+            if name.endswith(".json"):
+                self.store.delete(name.removesuffix(".json"))
+
+    def _delete_abandoned_scripts(self) -> None:
+        """Delete the scripts that crashed sessions left."""
+        for path in stored_scripts(self._recipe):
+            try:
+                last_used = os.path.getmtime(os.path.join(os.path.dirname(path), _INDEX))
+                if time.time() - last_used > _ABANDONED_AFTER_SECONDS:
+                    os.unlink(path)
+            except OSError:  # another session is deleting it too
+                continue
+
+
+def _add_line_once(path: str, line: bytes) -> None:
+    with open(path, "a+b") as file:
+        file.seek(0)
+        content = file.read()
+        if line in content:
+            return
+        if content and not content.endswith(b"\n"):
+            file.write(b"\n")
+        file.write(line + b"\n")
+
+
+def _source_if_present(path: str) -> str:
+    return f"[ ! -r {quote(path)} ] || . {quote(path)}"
 
 
 def _as_shell_path(path: str) -> str:
-    """Git Bash separates PATH with colons, so `C:\\x` is `/c/x` there."""
+    """A path as it must stand in PATH. Git Bash separates by colons, so `C:\\x` is `/c/x` there."""
     if sys.platform == "win32" and path[1:2] == ":":
-        return f"/{path[0].lower()}{path[2:]}".replace("\\", "/")
+        drive = path[0].lower()
+        return f"/{drive}{path[2:]}".replace("\\", "/")
     return path

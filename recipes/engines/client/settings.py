@@ -1,4 +1,4 @@
-"""The client's settings files: what one protects, and what a change to it gives up."""
+"""The client's settings files: where they are, and what they say about hooks and permissions."""
 
 from __future__ import annotations
 
@@ -7,167 +7,203 @@ import os
 from common import jsonfile, repository, state
 from common.credentials import excerpt
 from common.fields import Fields
-from common.text import first_few, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from common.project import Project
 
-_MODES = ("plan", "dontAsk", "default", "acceptEdits", "auto", "bypassPermissions")  # ever wider
-_RULE_LISTS = ("allow", "ask", "deny", "additionalDirectories")
-_PROJECT_FILES = {"project_settings": "settings.json", "local_settings": "settings.local.json"}
-_NAMED = 3
+_SHARED_FILE = "settings.json"
+_LOCAL_FILE = "settings.local.json"
+_FILE_BY_SOURCE = {"project_settings": _SHARED_FILE, "local_settings": _LOCAL_FILE}
+# From the strictest to the most permissive.
+_MODES = ("plan", "dontAsk", "default", "acceptEdits", "auto", "bypassPermissions")
+_PERMISSION_LISTS = ("allow", "ask", "deny", "additionalDirectories")
+_HOOK_ACTIONS = ("command", "url", "prompt", "tool")
+_MAX_TEXT_CHARS = 2000
 
 
-class Protections(Fields):
-    """All that is kept of a file. `env` and the like are left out, and texts are masked."""
+class SecuritySettings(Fields):
+    """The hooks and permissions in one settings file. The field names are a stored format.
 
-    hooks: list[Any] = []
+    `env` and the like are left out, and secrets in the texts are masked.
+    """
+
+    hooks: list[Any] = []  # one line of text each
     allow: list[Any] = []
     ask: list[Any] = []
     deny: list[Any] = []
     additionalDirectories: list[Any] = []
     mode: str = "default"
-    no_hooks: bool = False
+    no_hooks: bool = False  # disableAllHooks
     hookbook: str = ""  # "on" or "off", if the file says
-    no_bypass: bool = False
-    sandbox: str = ""
-    all_servers: bool = False
+    no_bypass: bool = False  # disableBypassPermissionsMode
+    sandbox: str = ""  # "on" or "off", if the file says
+    all_servers: bool = False  # enableAllProjectMcpServers
 
 
-def files(project: Project) -> list[str]:
-    """The files that a person edits. A subfolder or a worktree may use its repository's."""
-    tops = (
-        project.launch_dir,
-        project.session_root,
-        repository.main_checkout(project.session_root),
-    )
-    found = [os.path.join(top, ".claude", name) for top in tops for name in _PROJECT_FILES.values()]
-    return list(dict.fromkeys([_users_file(), *found]))
+def editable_files(project: Project) -> list[str]:
+    """The files that a person may edit. A subfolder or a worktree may use its repository's."""
+    main = repository.main_checkout(project.session_root)
+    paths = [_user_file()]
+    for folder in (project.launch_dir, project.session_root, main):
+        paths.append(_project_file(folder, _SHARED_FILE))
+        paths.append(_project_file(folder, _LOCAL_FILE))
+    return list(dict.fromkeys(paths))
 
 
-def changed_file(project: Project, source: str, path: str) -> str:
-    """The file that a ConfigChange is about, spelled as in `files`. Empty for skills and policy."""
+def changed_file(project: Project, source: str, reported_path: str) -> str:
+    """The one of `editable_files` that a ConfigChange is about. Empty for skills and policy."""
     if source == "user_settings":
-        return _users_file()
-    if source not in _PROJECT_FILES:
+        return _user_file()
+    if source not in _FILE_BY_SOURCE:
         return ""
-    folder, name = os.path.split(path)
+    folder, name = os.path.split(reported_path)
     if os.path.basename(folder) != ".claude":  # a link's target, or a copy of a proposed change
-        return os.path.join(project.launch_dir, ".claude", _PROJECT_FILES[source])
-    return os.path.join(os.path.realpath(os.path.dirname(folder)), ".claude", name)
+        return _project_file(project.launch_dir, _FILE_BY_SOURCE[source])
+    return _project_file(os.path.realpath(os.path.dirname(folder)), name)
 
 
-def read(path: str) -> Protections:
-    """A missing file protects nothing. Raises BadFile for one that the client would not load."""
+def session_documents(project: Project) -> list[dict[str, Any]]:
+    """The settings that the session started with, weakest first, wherever the agent is now."""
+    paths = []
+    if state.client_dir():
+        paths.append(_user_file())
+    paths.append(_project_file(project.launch_dir, _SHARED_FILE))
+    # Started in a subfolder or a worktree, the client takes only the local file from the top.
+    for folder in (project.launch_dir, repository.main_checkout(project.session_root)):
+        paths.append(_project_file(folder, _LOCAL_FILE))
+    documents = []
+    for path in dict.fromkeys(paths):
+        try:
+            documents.append(jsonfile.read(path))
+        except jsonfile.BadFile:  # the client skips it too, and says so
+            continue
+    return documents
+
+
+def _user_file() -> str:
+    return os.path.join(os.path.realpath(state.client_dir()), _SHARED_FILE)
+
+
+def _project_file(folder: str, name: str) -> str:
+    return os.path.join(folder, ".claude", name)
+
+
+def read_security_settings(path: str) -> SecuritySettings:
+    """Read a file, which may be missing. Raises BadFile for one that the client would not load."""
     document = jsonfile.read(path)
-    permissions = _part(path, document, "permissions", dict)
-    rules = {key: list(map(_text, _part(path, permissions, key, list))) for key in _RULE_LISTS}
-    plugins = _part(path, document, "enabledPlugins", dict)
-    ours = [value for name, value in plugins.items() if name.startswith("hookbook@")]
-    return Protections(
-        {
-            **rules,
-            "hooks": _hooks(_part(path, document, "hooks", dict)),
-            "mode": _text(permissions.get("defaultMode", "default")),
-            "no_hooks": document.get("disableAllHooks") is True,
-            "hookbook": _switch(any(ours) if ours else None),
-            "no_bypass": permissions.get("disableBypassPermissionsMode") == "disable",
-            "sandbox": _switch(_part(path, document, "sandbox", dict).get("enabled")),
-            "all_servers": document.get("enableAllProjectMcpServers") is True,
-        }
+    permissions = _typed_value(path, document, "permissions", dict)
+    fields: dict[str, object] = {}
+    for key in _PERMISSION_LISTS:
+        fields[key] = [_masked(rule) for rule in _typed_value(path, permissions, key, list)]
+    plugins = _typed_value(path, document, "enabledPlugins", dict)
+    hookbook_entries = [value for name, value in plugins.items() if name.startswith("hookbook@")]
+    fields.update(
+        hooks=_describe_hooks(_typed_value(path, document, "hooks", dict)),
+        mode=_masked(permissions.get("defaultMode", "default")),
+        no_hooks=document.get("disableAllHooks") is True,
+        hookbook=_on_or_off(any(hookbook_entries)) if hookbook_entries else "",
+        no_bypass=permissions.get("disableBypassPermissionsMode") == "disable",
+        sandbox=_on_or_off(_typed_value(path, document, "sandbox", dict).get("enabled")),
+        all_servers=document.get("enableAllProjectMcpServers") is True,
     )
+    return SecuritySettings(fields)
 
 
-def given_up(old: Protections, new: Protections) -> list[str]:
-    """Each way in which the new file is weaker, as the end of a sentence about the file."""
-    flags = {
-        "switches off all hooks, the guards too": new.no_hooks and not old.no_hooks,
-        "switches off Hookbook": _went_off(old.hookbook, new.hookbook),
-        "switches off the sandbox": _went_off(old.sandbox, new.sandbox),
-        "no longer forbids bypassing permissions": old.no_bypass and not new.no_bypass,
-        "now approves every MCP server of a project": new.all_servers and not old.all_servers,
-        f"now starts in {new.mode} mode": _width(new.mode) > _width(old.mode),
-    }
-    lists = {
-        "lost the hook": _without(old.hooks, new.hooks),
-        "now allows": _uncovered(new.allow, old.allow),
-        "no longer denies": _uncovered(old.deny, new.deny),
-        "no longer asks about": _uncovered(old.ask, new.ask + new.deny),
-        "now opens the folder": _without(new.additionalDirectories, old.additionalDirectories),
-    }
-    found = [words for words, holds in flags.items() if holds]
-    return found + [f"{words} {_some(items)}" for words, items in lists.items() if items]
-
-
-def is_an_approval(old: Protections, new: Protections) -> bool:
-    """Whether it is what "don't ask again" writes: allow rules for less than a whole tool."""
-    narrow = all(
-        ("(" in rule or rule.count("__") > 1) and not rule.endswith(("(*)", "__*"))
-        for rule in _without(new.allow, old.allow)
-    )
-    return narrow and not given_up(old, Protections({**new.raw, "allow": []}))
-
-
-def _users_file() -> str:
-    return os.path.join(os.path.realpath(state.client_dir()), "settings.json")
-
-
-def _part(path: str, parent: dict[str, Any], key: str, kind: type) -> Any:
+def _typed_value(path: str, parent: dict[str, Any], key: str, kind: type) -> Any:
+    """The list or object under a key, empty if absent. Raises BadFile for another type."""
     value = parent.get(key, kind())
     if not isinstance(value, kind):
-        wanted = "a list" if kind is list else "an object"
-        raise jsonfile.BadFile(f'{path}: "{key}" must be {wanted}')
+        expected = "a list" if kind is list else "an object"
+        raise jsonfile.BadFile(f'{path}: "{key}" must be {expected}')
     return value
 
 
-def _hooks(by_event: dict[str, Any]) -> list[str]:
-    """A hook is its event, its matcher and what it runs. A new timeout makes it no other."""
-    found = []
-    for event, groups in by_event.items():
-        for group in _objects(groups):
-            matcher = "" if group.get("matcher") in (None, "", "*") else f"({group['matcher']})"
-            for hook in _objects(group.get("hooks")):
-                runs = next(filter(None, map(hook.get, ("command", "url", "prompt", "tool"))), "")
-                arguments = hook["args"] if isinstance(hook.get("args"), list) else []
-                found.append(_text(" ".join(map(str, [f"{event}{matcher}:", runs, *arguments]))))
-    return found
+def _on_or_off(value: object) -> str:
+    if value is None:
+        return ""
+    return "on" if value else "off"
 
 
-def _objects(listed: object) -> list[dict[str, Any]]:
-    return [item for item in listed if isinstance(item, dict)] if isinstance(listed, list) else []
+def _masked(value: object) -> str:
+    return excerpt(str(value), _MAX_TEXT_CHARS)
 
 
-def _text(value: object) -> str:
-    return excerpt(str(value), 2000)
+def hook_handlers(groups: object) -> Iterator[tuple[object, dict[str, Any]]]:
+    """Yield the matcher and the handler of each hook in one event's list. Skips malformed ones."""
+    for group in _objects_in(groups):
+        for handler in _objects_in(group.get("hooks")):
+            yield group.get("matcher"), handler
 
 
-def _switch(value: object) -> str:
-    return "" if value is None else "on" if value else "off"
+def _objects_in(value: object) -> list[dict[str, Any]]:
+    if not isinstance(value, list):
+        return []
+    return [item for item in value if isinstance(item, dict)]
 
 
-def _went_off(old: str, new: str) -> bool:
-    return old != new and new != "on" and (old == "on" or new == "off")
+def _describe_hooks(groups_by_event: dict[str, Any]) -> list[str]:
+    """A line for each hook: its event, its matcher and what it runs, but not its timeout."""
+    lines = []
+    for event, groups in groups_by_event.items():
+        for matcher, handler in hook_handlers(groups):
+            trigger = event if matcher in (None, "", "*") else f"{event}({matcher})"
+            lines.append(_masked(f"{trigger}: {_hook_action(handler)}"))
+    return lines
 
 
-def _width(mode: str) -> int:
+def _hook_action(handler: dict[str, Any]) -> str:
+    action = next((handler[key] for key in _HOOK_ACTIONS if handler.get(key)), "")
+    words = [action]
+    if isinstance(handler.get("args"), list):
+        words += handler["args"]
+    return " ".join(map(str, words))
+
+
+def is_more_permissive(mode: str, other: str) -> bool:
+    """Whether one permission mode allows more than another. An unknown one counts as "default"."""
+    return _mode_rank(mode) > _mode_rank(other)
+
+
+def _mode_rank(mode: str) -> int:
     return _MODES.index(mode if mode in _MODES else "default")
 
 
-def _without(items: list[Any], others: list[Any]) -> list[str]:
-    known = set(map(str, others))
-    return [item for item in dict.fromkeys(map(str, items)) if item not in known]
+def uncovered_rules(rules: list[Any], others: list[Any]) -> list[str]:
+    """The permission rules that none of the others includes, each once.
+
+    `Bash` includes `Bash(ls)`, and `Bash(git *)` includes `Bash(git status)`.
+    """
+    identical = set(map(str, others))
+    prefixes = tuple(filter(None, map(_covered_prefix, identical)))
+    return [
+        rule
+        for rule in dict.fromkeys(map(str, rules))
+        if rule not in identical and not _normalized(rule).startswith(prefixes)
+    ]
 
 
-def _uncovered(rules: list[Any], others: list[Any]) -> list[str]:
-    """`Bash` covers `Bash(ls)`, and `Bash(git *)` covers `Bash(git status)`."""
-    wider = [str(rule).replace(":*)", " *)") for rule in others]
-    starts = [rule[:-2] for rule in wider if rule.startswith("Bash(") and rule.endswith("*)")]
-    covering = (*starts, *(f"{rule}(" for rule in wider if "(" not in rule))
-    return [r for r in _without(rules, others) if not r.replace(":*)", " *)").startswith(covering)]
+def _covered_prefix(rule: str) -> str:
+    """How the narrower rules that this one includes start. Empty if it includes no other."""
+    rule = _normalized(rule)
+    if "(" not in rule:
+        return f"{rule}("
+    if rule.startswith("Bash(") and rule.endswith("*)"):
+        return rule.removesuffix("*)")
+    return ""
 
 
-def _some(items: list[str]) -> str:
-    return first_few(items, _NAMED, lambda item: f"`{one_line(item, 80)}`")
+def _normalized(rule: str) -> str:
+    """`Bash(git:*)` in its other spelling, `Bash(git *)`."""
+    return rule.replace(":*)", " *)")
+
+
+def is_narrow_rule(rule: str) -> bool:
+    """Whether a permission rule is for less than a whole tool or a whole MCP server."""
+    if rule.endswith(("(*)", "__*")):
+        return False
+    names_mcp_tool = rule.count("__") > 1
+    return "(" in rule or names_mcp_tool

@@ -1,4 +1,4 @@
-"""What an .envrc gives, if the user has allowed it. direnv decides that, and is only ever asked."""
+"""What an .envrc exports. direnv runs it, and alone decides whether the user has allowed it."""
 
 from __future__ import annotations
 
@@ -11,50 +11,56 @@ from dataclasses import dataclass, field
 
 from common import process
 
-SECONDS = 20
+_TIMEOUT = 20
 
 
 @dataclass
-class Changes:
-    """A value of None is to be unset. `watched` are the files that the result depends on."""
+class EnvrcResult:
+    """How an .envrc changes the environment, or the `problem` that keeps it from applying."""
 
-    values: dict[str, str | None] = field(default_factory=dict)
-    path_first: list[str] = field(default_factory=list)
-    watched: list[str] = field(default_factory=list)
+    values: dict[str, str | None] = field(default_factory=dict)  # None unsets a variable
+    prepend_path: list[str] = field(default_factory=list)
+    watched: list[str] = field(default_factory=list)  # the files that the result depends on
     problem: str = ""
 
 
-def export(envrc: str) -> Changes:
-    """Nothing that the .envrc prints is passed on, since it may hold a value."""
-    folder = os.path.dirname(envrc)
-    argv = ["direnv", "export", "json"]
-    done = process.run(argv, timeout=SECONDS, cwd=folder)
-    if done.timed_out:
-        return Changes(problem=f"{envrc} took more than {SECONDS} s, so it is not applied.")
+def export(envrc: str) -> EnvrcResult:
+    """Ask direnv what an .envrc gives. Nothing that it prints is passed on: it may hold a value."""
+    result = process.run(["direnv", "export", "json"], timeout=_TIMEOUT, cwd=os.path.dirname(envrc))
+    if result.timed_out:
+        return EnvrcResult(problem=f"{envrc} took more than {_TIMEOUT} s, so it is not applied.")
     try:
-        given = dict(json.loads(os.fsdecode(done.stdout) or "{}"))
+        exported = dict(json.loads(os.fsdecode(result.stdout) or "{}"))
     except ValueError:
-        return Changes(problem=f"direnv's answer for {envrc} is not JSON, so it is not applied.")
-    watched = _watched(given.get("DIRENV_WATCHES") or os.environ.get("DIRENV_WATCHES", ""))
-    if done.code != 0:
-        if b"is blocked" in done.stderr:
-            why = f"is not allowed. If you trust it: direnv allow {shlex.quote(folder)}"
-        else:
-            why = f"failed, so it is not applied. See why: direnv exec {shlex.quote(folder)} true"
-        return Changes(watched=watched, problem=f"{envrc} {why}")
-    # The shell's PATH is not the hook's, so only what was added carries over.
+        problem = f"direnv's answer for {envrc} is not JSON, so it is not applied."
+        return EnvrcResult(problem=problem)
+    watched = _watched_files(exported.get("DIRENV_WATCHES") or os.environ.get("DIRENV_WATCHES", ""))
+    if result.code != 0:
+        return EnvrcResult(watched=watched, problem=_describe_failure(envrc, result.stderr))
+    prepend_path = _added_to_path(exported.pop("PATH", None) or "")
+    values = {name: value for name, value in exported.items() if _is_exportable(name)}
+    return EnvrcResult(values, prepend_path, watched)
+
+
+def _describe_failure(envrc: str, stderr: bytes) -> str:
+    folder = shlex.quote(os.path.dirname(envrc))
+    if b"is blocked" in stderr:
+        return f"{envrc} is not allowed. If you trust it: direnv allow {folder}"
+    return f"{envrc} failed, so it is not applied. See why: direnv exec {folder} true"
+
+
+def _added_to_path(new_path: str) -> list[str]:
+    """The folders that the .envrc added. The rest is the hook's PATH, which is not the shell's."""
     before = os.environ.get("PATH", "").split(os.pathsep)
-    added = [one for one in (given.pop("PATH", "") or "").split(os.pathsep) if one not in before]
-    values = {
-        name: value
-        for name, value in given.items()
-        if name.isascii() and name.isidentifier() and not name.startswith("DIRENV_")
-    }
-    return Changes(values, list(filter(None, added)), watched)
+    return [folder for folder in new_path.split(os.pathsep) if folder and folder not in before]
 
 
-def _watched(packed: str) -> list[str]:
-    """direnv's list: the .envrc, its permit, and whatever it reads with `watch_file`."""
+def _is_exportable(name: str) -> bool:
+    return name.isascii() and name.isidentifier() and not name.startswith("DIRENV_")
+
+
+def _watched_files(packed: str) -> list[str]:
+    """Unpack DIRENV_WATCHES: the .envrc, the file that allows it, and each `watch_file`."""
     try:
         entries = json.loads(zlib.decompress(base64.urlsafe_b64decode(packed)))
     except (ValueError, zlib.error):

@@ -1,4 +1,8 @@
-"""Which env files count in a folder, and the options that say so."""
+"""Which env files apply in a folder, and the options that say how they are loaded.
+
+The options are env-file's. They are declared here because mask-secrets and the option `load_env`
+read the same files in the same way, whether env-file is on or off.
+"""
 
 from __future__ import annotations
 
@@ -11,11 +15,13 @@ from common.paths import is_within
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from typing import Any
 
+    from common.config import Config
     from common.project import Project
 
 RECIPE = "env-file"
-OPTIONS = {
+LOADING_OPTIONS = {
     "files": Option(
         [".env", ".env.local"],
         "The files to load, in each folder from the project's top down to the current one. "
@@ -25,20 +31,35 @@ OPTIONS = {
     "exclude": Option([], "Never load these names. `*` matches any text."),
     "allow": Option([], "Names such as PATH or NODE_OPTIONS to load although they are refused."),
     "expand": Option(True, "Fill in `${NAME}` and `${NAME:-default}`, except in single quotes."),
-    "virtualenv": Option(True, "Activate the nearest virtualenv of the project."),
-    "direnv": Option(True, "Apply the nearest `.envrc`, if you have allowed it in direnv."),
 }
 
 
+def loading_options(config: Config) -> dict[str, Any]:
+    """The configured values of LOADING_OPTIONS."""
+    return config.options(RECIPE, LOADING_OPTIONS)
+
+
 def trusted_folder(project: Project, folder: str) -> str:
-    """The folder whose environment applies. In an untrusted tree, the session's own stays."""
+    """The folder whose environment applies. In an untrusted tree, that is the launch folder."""
     real = os.path.realpath(folder)
     return real if project.trusts(real) else project.launch_dir
 
 
-def top_of(project: Project, folder: str) -> str:
-    inside = is_within(folder, project.session_root)
-    return repository.find_root(folder) or (project.session_root if inside else folder)
+def search_root(project: Project, folder: str) -> str:
+    """The highest folder whose env files and virtualenv apply in this one."""
+    checkout = repository.find_root(folder)
+    if checkout:
+        return checkout
+    if is_within(folder, project.session_root):
+        return project.session_root
+    return folder
+
+
+def has_env_file(config: Config, folder: str) -> bool:
+    """Whether any env file applies in a folder. This needs no python-dotenv."""
+    folder = trusted_folder(config.project, folder)
+    paths = candidates(config.project, folder, loading_options(config)["files"])
+    return any(map(os.path.isfile, paths))
 
 
 def candidates(project: Project, folder: str, names: Sequence[str]) -> list[str]:
@@ -46,22 +67,29 @@ def candidates(project: Project, folder: str, names: Sequence[str]) -> list[str]
 
     A linked worktree without any env file of its own uses the main checkout's.
     """
-    top = top_of(project, folder)
-    steps = [] if folder == top else os.path.relpath(folder, top).split(os.sep)
-
-    def below(root: str) -> list[str]:
-        folders = [os.path.join(root, *steps[:depth]) for depth in range(len(steps) + 1)]
-        paths = [os.path.join(at, os.path.expanduser(name)) for at in folders for name in names]
-        paths = [os.path.normpath(path) for path in paths]
-        return [path for path in paths if _may_load(project, path, root)]
-
-    paths, main = below(top), repository.main_checkout(top)
-    own = [path for path in paths if is_within(path, top)]
-    if main != top and not any(map(os.path.isfile, own)):
-        paths = below(main) + paths
-    return list(dict.fromkeys(reversed(paths)))[::-1]
+    root = search_root(project, folder)
+    subfolders = []
+    if folder != root:
+        subfolders = os.path.relpath(folder, root).split(os.sep)
+    paths = _paths_down_from(project, root, subfolders, names)
+    has_own_file = any(is_within(path, root) and os.path.isfile(path) for path in paths)
+    main = repository.main_checkout(root)
+    if main != root and not has_own_file:
+        paths = _paths_down_from(project, main, subfolders, names) + paths
+    strongest_first = list(dict.fromkeys(reversed(paths)))  # a repeated path keeps its last place
+    return strongest_first[::-1]
 
 
-def _may_load(project: Project, path: str, root: str) -> bool:
-    """A name such as `vendor/.env` must not reach into a clone. Config may name files outside."""
-    return not is_within(path, root) or project.trusts(os.path.dirname(path))
+def _paths_down_from(
+    project: Project, root: str, subfolders: Sequence[str], names: Sequence[str]
+) -> list[str]:
+    """Each name in the root, then in each folder on the way down."""
+    paths = []
+    for depth in range(len(subfolders) + 1):
+        folder = os.path.join(root, *subfolders[:depth])
+        for name in names:
+            path = os.path.normpath(os.path.join(folder, os.path.expanduser(name)))
+            # Config may name a file outside, but `vendor/.env` must not reach into a clone.
+            if not is_within(path, root) or project.trusts(os.path.dirname(path)):
+                paths.append(path)
+    return paths

@@ -16,66 +16,92 @@ MAX_BAD_LINES = 20
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _REFERENCE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^{}]*))?\}")
-_NOT_UTF8 = re.compile("[\udc80-\udcff]")
+_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+
+
+class _UnusableFile(Exception):
+    """Nothing of the file is loaded. The message is the end of a sentence about the file."""
 
 
 def read(path: str, known: dict[str, str] | None = None) -> tuple[dict[str, str], list[str]]:
-    """The variables, and what could not be loaded, in words that hold nothing of the file.
+    """Return a file's variables, and a sentence for each problem. No sentence quotes the file.
 
     With `known`, `${NAME}` is filled in from the lines above it, else from `known`.
     """
     if not os.path.exists(path) or os.path.isdir(path):  # some call their virtualenv .env
         return {}, []
-    if not os.path.isfile(path):  # a pipe would hang
-        return {}, [f"{path} is not a regular file, so it is not loaded."]
     try:
-        if os.path.getsize(path) > MAX_FILE_BYTES:
-            return {}, [f"{path} is over {MAX_FILE_BYTES // 1000} kB, so it is not loaded."]
-        with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
-            text = file.read()
+        values, bad_lines = _parse(_read_text(path), known)
     except OSError as error:
         return {}, [f"{path} cannot be read: {error.strerror}."]
+    except _UnusableFile as error:
+        return {}, [f"{path} {error}, so it is not loaded."]
+    return values, [f"{path}, {problem}, so the line is skipped." for problem in bad_lines]
+
+
+def _read_text(path: str) -> str:
+    if not os.path.isfile(path):  # a pipe would hang
+        raise _UnusableFile("is not a regular file")
+    if os.path.getsize(path) > MAX_FILE_BYTES:
+        raise _UnusableFile(f"is over {MAX_FILE_BYTES // 1000} kB")
+    with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+        text = file.read()
     if "\0" in text:
-        return {}, [f"{path} is not saved as UTF-8 (is it UTF-16?), so it is not loaded."]
+        raise _UnusableFile("is not saved as UTF-8 (is it UTF-16?)")
+    return text
+
+
+def _parse(text: str, known: dict[str, str] | None) -> tuple[dict[str, str], list[str]]:
+    """The variables, and "line N: cause" for each bad line."""
     values: dict[str, str] = {}
-    problems: list[str] = []
-    room = MAX_FILE_BYTES
-    for line, binding in _bindings(text):
+    bad_lines: list[str] = []
+    total_size = 0
+    for line_number, binding in _bindings(text):
         value = binding.value or ""
-        if known is not None and "${" in value and not _single_quoted(binding):
+        if known is not None and "${" in value and not _is_single_quoted(binding):
             value = _expand(value, ChainMap(values, known))
-        room -= len(value)
-        if room < 0:
-            return {}, [f"{path} expands to over {MAX_FILE_BYTES // 1000} kB, so it is not loaded."]
-        fault = _fault(binding, value)
-        if not fault:
-            values[str(binding.key)] = value
-        elif len(problems) < MAX_BAD_LINES:
-            problems.append(f"{path}, line {line}: {fault}, so the line is skipped.")
+        total_size += len(value)
+        if total_size > MAX_FILE_BYTES:
+            raise _UnusableFile(f"expands to over {MAX_FILE_BYTES // 1000} kB")
+        error = _line_error(binding, value)
+        if error:
+            bad_lines.append(f"line {line_number}: {error}")
         else:
-            return {}, [f"{path} has over {MAX_BAD_LINES} bad lines, so it is not loaded."]
-    return values, problems
+            values[str(binding.key)] = value
+        if len(bad_lines) > MAX_BAD_LINES:
+            raise _UnusableFile(f"has over {MAX_BAD_LINES} bad lines")
+    return values, bad_lines
 
 
 def _bindings(text: str) -> Iterator[tuple[int, Binding]]:
-    """Each assignment or bad line, with its line number."""
-    lines, skipped = text.split("\n"), 0
+    """Yield each assignment or bad line, with its line number.
+
+    After an open quote the parser swallows good lines, so it is restarted on the next line.
+    """
+    lines = text.split("\n")
+    lines_done = 0
     while True:
-        for binding in parse_stream(io.StringIO("\n".join(lines[skipped:]))):
-            source = binding.original.string
-            blank = source[: len(source) - len(source.lstrip())].count("\n")
-            line = skipped + binding.original.line + blank
+        for binding in parse_stream(io.StringIO("\n".join(lines[lines_done:]))):
+            line_number = lines_done + _first_line_number(binding)
             if binding.error or binding.key is not None:
-                yield line, binding
-            if binding.error and "\n" in source.strip():  # an open quote swallowed good lines
-                skipped = line
+                yield line_number, binding
+            if binding.error and "\n" in binding.original.string.strip():
+                lines_done = line_number
                 break
         else:
             return
 
 
-def _fault(binding: Binding, value: str) -> str:
-    if _NOT_UTF8.search(f"{binding.key}{binding.value}"):
+def _first_line_number(binding: Binding) -> int:
+    """The line that a binding's text starts on. The parser counts the blank lines above it too."""
+    source = binding.original.string
+    leading_space = source.removesuffix(source.lstrip())
+    return binding.original.line + leading_space.count("\n")
+
+
+def _line_error(binding: Binding, value: str) -> str:
+    """Say why a line cannot be loaded. Empty if it can."""
+    if _UNDECODED_BYTE.search(f"{binding.key}{binding.value}"):
         return "it is not saved as UTF-8"
     if binding.error and any(quote in binding.original.string for quote in "'\""):
         return "a quote is not closed, or text follows it"
@@ -88,21 +114,27 @@ def _fault(binding: Binding, value: str) -> str:
     return ""
 
 
-def _single_quoted(binding: Binding) -> bool:
-    return binding.original.string.partition("=")[2].lstrip().startswith("'")
+def _is_single_quoted(binding: Binding) -> bool:
+    value_as_written = binding.original.string.partition("=")[2]
+    return value_as_written.lstrip().startswith("'")
 
 
 def _expand(value: str, known: Mapping[str, str]) -> str:
-    """A reference to nothing stays as written: it may be part of a password."""
-    room = MAX_VALUE_BYTES
+    """Fill in `${NAME}` and `${NAME:-default}`.
 
-    def fill(reference: re.Match[str]) -> str:
-        nonlocal room
-        name, default = reference.groups()
-        text = known.get(name, reference[0]) if default is None else known.get(name) or default
-        if room < 0:  # already too long to be loaded
+    A reference to an unknown name stays as written: it may be part of a password.
+    """
+    inserted = 0
+
+    def replacement(reference: re.Match[str]) -> str:
+        nonlocal inserted
+        if inserted > MAX_VALUE_BYTES:  # the value is already too long to be loaded
             return ""
-        room -= len(text)
+        name, default = reference.groups()
+        text = known.get(name, reference[0])
+        if default is not None and not known.get(name):
+            text = default
+        inserted += len(text)
         return text
 
-    return _REFERENCE.sub(fill, value)
+    return _REFERENCE.sub(replacement, value)

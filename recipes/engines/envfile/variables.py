@@ -15,7 +15,7 @@ from common.project import Project
 from recipes.engines.envfile import discovery, dotenv_file
 
 # These choose which programs and code run, or steer the client and Hookbook.
-_REFUSED = """
+_REFUSED_NAMES = """
     PATH PATHEXT COMSPEC LD_* DYLD_* GCONV_PATH HOME SHELL PWD OLDPWD XDG_CONFIG_HOME
     BASH_ENV BASH_FUNC_* BASH_XTRACEFD ENV ZDOTDIR FPATH IFS CDPATH GLOBIGNORE POSIXLY_CORRECT
     PROMPT_COMMAND PS[0-4] EDITOR VISUAL PAGER MANPAGER LESSOPEN LESSCLOSE SSH_ASKPASS SUDO_ASKPASS
@@ -30,59 +30,83 @@ _REFUSED = """
 
 
 def app_variables(config: Config, folder: str) -> dict[str, str]:
-    """What env-file's options give in a folder, on or off. Nothing in an untrusted tree."""
+    """The variables that env-file would load in a folder, on or off. Empty if it is untrusted."""
     if not config.project.trusts(folder):
         return {}
-    return load(config.project, folder, config.options(discovery.RECIPE, discovery.OPTIONS))[0]
+    values, _problems = load(config.project, folder, discovery.loading_options(config))
+    return values
 
 
 def all_variables(config: Config, folder: str) -> list[tuple[str, str]]:
     """Every name and value in the env files that apply, filtered and overridden ones too."""
-    options = config.options(discovery.RECIPE, discovery.OPTIONS)
+    options = discovery.loading_options(config)
     folder = discovery.trusted_folder(config.project, folder)
-    paths = discovery.candidates(config.project, folder, options["files"])
-    written = [pair for path in paths for pair in dotenv_file.read(path)[0].items()]
-    return list(dict.fromkeys([*written, *load(config.project, folder, options)[0].items()]))
+    pairs: list[tuple[str, str]] = []
+    for path in discovery.candidates(config.project, folder, options["files"]):
+        as_written, _problems = dotenv_file.read(path)
+        pairs += as_written.items()
+    expanded, _problems = load(config.project, folder, options)
+    pairs += expanded.items()
+    return list(dict.fromkeys(pairs))
 
 
 def load(
     project: Project, folder: str, options: Mapping[str, Any]
 ) -> tuple[dict[str, str], list[str]]:
-    """The variables that apply in a folder, and a line for each thing that was left out."""
-    known = dict(os.environ)
+    """Return the variables that apply in a folder, and a sentence for each thing left out.
+
+    `options` has a value for each of `discovery.LOADING_OPTIONS`.
+    """
+    known = dict(os.environ)  # what `${NAME}` may refer to
     loaded: dict[str, str] = {}
     problems: list[str] = []
     folder = discovery.trusted_folder(project, folder)
     for path in discovery.candidates(project, folder, options["files"]):
-        values, faults = dotenv_file.read(path, known if options["expand"] else None)
+        values, file_problems = dotenv_file.read(path, known if options["expand"] else None)
         known.update(values)
-        wanted = {name: value for name, value in values.items() if is_wanted(name, options)}
-        refused = [
-            name
-            for name, value in wanted.items()
-            if _is_refused(name, value) and not _matches(name, options["allow"])
-        ]
-        loaded.update((name, value) for name, value in wanted.items() if name not in refused)
-        problems += faults
-        if refused:
+        problems += file_problems
+        accepted, refused_names = _filter(values, options)
+        loaded.update(accepted)
+        if refused_names:
             problems.append(
-                f"{path}: {', '.join(refused)} not loaded, as such names change which programs run."
-                ' List a name in the option "allow" to load it, or in "exclude" to hear no more.'
+                f"{path}: {', '.join(refused_names)} not loaded, "
+                "as such names change which programs run. "
+                'List a name in the option "allow" to load it, or in "exclude" to hear no more.'
             )
     return loaded, problems
 
 
-def is_wanted(name: str, options: Mapping[str, Any]) -> bool:
-    return _matches(name, options["include"] or ["*"]) and not _matches(name, options["exclude"])
+def is_included(name: str, options: Mapping[str, Any]) -> bool:
+    """Whether the options `include` and `exclude` let a name through."""
+    if options["include"] and not _matches_any(name, options["include"]):
+        return False
+    return not _matches_any(name, options["exclude"])
+
+
+def _filter(
+    values: Mapping[str, str], options: Mapping[str, Any]
+) -> tuple[dict[str, str], list[str]]:
+    """Split the included variables into those to load and the names of those that are refused."""
+    accepted = {}
+    refused_names = []
+    for name, value in values.items():
+        if not is_included(name, options):
+            continue
+        if _is_refused(name, value) and not _matches_any(name, options["allow"]):
+            refused_names.append(name)
+        else:
+            accepted[name] = value
+    return accepted, refused_names
 
 
 def _is_refused(name: str, value: str) -> bool:
     if name == "ENV" and value.replace("-", "").isalnum():  # "production" is no start-up file
         return False
-    if name.upper().startswith("LD_") and name.upper().endswith(("_KEY", "_ID", "_TOKEN")):
+    name = name.upper()  # Windows ignores case, and zsh has `path`
+    if name.startswith("LD_") and name.endswith(("_KEY", "_ID", "_TOKEN")):
         return False  # LaunchDarkly's, not the dynamic linker's
-    return _matches(name.upper(), _REFUSED.split())  # Windows ignores case, and zsh has `path`
+    return _matches_any(name, _REFUSED_NAMES.split())
 
 
-def _matches(name: str, patterns: Iterable[str]) -> bool:
+def _matches_any(name: str, patterns: Iterable[str]) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in patterns)

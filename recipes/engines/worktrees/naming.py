@@ -1,106 +1,74 @@
-"""From a worktree's name to its path and branch, and the options that say how."""
+"""From a worktree's name to its path and its branch, by templates."""
 
 from __future__ import annotations
 
 import os
 
-from common.option import Option
+from recipes.engines.worktrees.errors import CannotAddWorktree
 
-RECIPE = "worktree-placement"
-MAX_SETUP_SECONDS = 900
-MAX_NAME = 100
-_FIELDS = ("{repo}", "{name}", "{slug}")
+# Where the client itself puts a worktree, and how it names the branch.
+CLIENT_PATH = ".claude/worktrees/{name}"
+CLIENT_BRANCH = "worktree-{slug}"
+
+_MAX_NAME_CHARS = 100
 _NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-")
 
 
-class Refused(Exception):
-    """No worktree can be made as asked. The message says why."""
-
-
-def _template_fault(template: str) -> str | None:
+def check_template(template: str) -> str | None:
+    """Say what is wrong with a path or branch template, if anything."""
     if "{name}" not in template and "{slug}" not in template:
         return "must hold {name} or {slug}"
-    if "{" in _fill(template, "", "", "") or not template.isprintable():
-        return f"takes only plain text and {', '.join(_FIELDS)}"
+    plain_text = _fill(template, repo="", name="", slug="")
+    if "{" in plain_text or not template.isprintable():
+        return "takes only plain text and {repo}, {name}, {slug}"
     return None
 
 
-def _ports_fault(ports: dict[str, int]) -> str | None:
-    named = all(name.isascii() and name.isidentifier() for name in ports)
-    valid = named and all(0 < port < 65536 for port in ports.values())
-    return None if valid else 'must give variables their ports, such as {"PORT": 3000}'
+def validate_name(name: str) -> None:
+    """Raise CannotAddWorktree for a name that the client would refuse too.
 
-
-OPTIONS = {
-    "path": Option(
-        "../{repo}.worktrees/{name}",
-        "Where a worktree goes: from the main checkout, from `~`, or absolute. "
-        "A `/` in the name becomes `+` here.",
-        check=_template_fault,
-    ),
-    "branch": Option(
-        "worktree-{slug}",
-        "Its branch. `{name}` is the name as given, and `{slug}` has `+` for `/`.",
-        check=_template_fault,
-    ),
-    "base": Option(
-        "",
-        "Where a new branch starts: `fresh`, `head`, or any ref such as `origin/develop`. "
-        "Empty: the client's `worktree.baseRef`.",
-    ),
-    "setup": Option("", "A shell command to run in a new worktree, such as `npm ci`."),
-    "setup_timeout": Option(300, "Seconds for `setup`.", minimum=1, maximum=MAX_SETUP_SECONDS),
-    "port_step": Option(
-        10, "The distance between two worktrees' port offsets. 0: no offsets.", maximum=10_000
-    ),
-    "ports": Option(
-        {},
-        'Variables to set to a port plus the worktree\'s offset, such as `{"PORT": 3000}`.',
-        items=int,
-        check=_ports_fault,
-    ),
-}
-# What the client does by itself. A registered hook cannot hand back to it, so it does the same.
-CLIENTS_OWN = {
-    **{name: option.default for name, option in OPTIONS.items()},
-    "path": ".claude/worktrees/{name}",
-    "port_step": 0,
-}
-
-
-def check_name(name: str) -> None:
-    """The client's own rule. No name holds `+`, so no two names share a slug."""
+    No valid name holds `+`, so no two names share a slug.
+    """
     parts = name.split("/")
-    plain = all(part.strip(".") and _NAME_CHARACTERS.issuperset(part) for part in parts)
-    if not plain or len(name) > MAX_NAME or name.lower() == ".git":
-        raise Refused(
-            f"{name[:MAX_NAME]!r} cannot name a worktree. Use up to {MAX_NAME} letters, digits, "
-            "dots, dashes and underscores, with / between parts and no part that is . or .."
+    is_plain = all(part.strip(".") and _NAME_CHARACTERS.issuperset(part) for part in parts)
+    if not is_plain or len(name) > _MAX_NAME_CHARS or name.lower() == ".git":
+        raise CannotAddWorktree(
+            f"{name[:_MAX_NAME_CHARS]!r} cannot name a worktree. "
+            f"Use up to {_MAX_NAME_CHARS} letters, digits, dots, dashes and underscores, "
+            "with / between parts and no part that is . or .."
         )
 
 
-def slug(name: str) -> str:
-    return name.replace("/", "+")
-
-
 def path_for(template: str, main: str, name: str) -> str:
-    filled = _fill(os.path.expanduser(template), _repo_name(main), slug(name), slug(name))
-    return os.path.realpath(os.path.join(main, filled))
+    """The real path of a worktree. A relative template starts at the main checkout, `main`."""
+    slug = _slug(name)
+    path = _fill(os.path.expanduser(template), repo=_repo_name(main), name=slug, slug=slug)
+    return os.path.realpath(os.path.join(main, path))
 
 
 def branch_for(template: str, main: str, name: str) -> str:
-    return _fill(template, "-".join(_repo_name(main).split()), name, slug(name))
+    """The name of a worktree's branch."""
+    repo = "-".join(_repo_name(main).split())  # a branch's name takes no space
+    return _fill(template, repo=repo, name=name, slug=_slug(name))
 
 
 def is_in_clients_folder(path: str, main: str) -> bool:
-    return os.path.dirname(path) == os.path.realpath(os.path.join(main, ".claude", "worktrees"))
+    """Whether a worktree lies where the client itself puts them."""
+    clients_folder = os.path.realpath(os.path.join(main, os.path.dirname(CLIENT_PATH)))
+    return os.path.dirname(path) == clients_folder
+
+
+def _slug(name: str) -> str:
+    return name.replace("/", "+")
 
 
 def _repo_name(main: str) -> str:
-    """A bare repository may be `shop.git`, or `shop/.bare`."""
-    above, name = os.path.split(main)
-    return os.path.basename(above) if name == ".bare" else name.removesuffix(".git")
+    """The repository's name. A bare one may be `shop.git`, or `shop/.bare`."""
+    parent, name = os.path.split(main)
+    if name == ".bare":
+        return os.path.basename(parent)
+    return name.removesuffix(".git")
 
 
-def _fill(template: str, repo: str, name: str, its_slug: str) -> str:
-    return template.replace("{name}", name).replace("{slug}", its_slug).replace("{repo}", repo)
+def _fill(template: str, *, repo: str, name: str, slug: str) -> str:
+    return template.replace("{name}", name).replace("{slug}", slug).replace("{repo}", repo)
