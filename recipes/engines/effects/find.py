@@ -6,10 +6,10 @@ import os
 
 from recipes.engines import file_kinds
 from recipes.engines.shell.arguments import words
-from recipes.engines.shell.globs import matches
-from recipes.engines.shell.repeaters import FIND_ACTIONS, action_end
+from recipes.engines.shell.pathname_expansion import matches
 from recipes.engines.shell.syntax import MAX_NESTING, LimitError
 from recipes.engines.shell.unknown import is_known, replace_unknown
+from recipes.engines.shell.wrappers.repeaters import FIND_ACTIONS, action_end
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from recipes.engines.effects.effect import (
 )
 from recipes.engines.effects.streams import is_prompt_unanswered, is_stream, writes_heredoc
 from recipes.engines.shell.arguments import Arguments
-from recipes.engines.shell.globs import expand_glob, is_pattern
+from recipes.engines.shell.pathname_expansion import expand_glob, is_pattern
 from recipes.engines.shell.unknown import is_known
 
 TYPE_CHECKING = False

@@ -7,7 +7,7 @@ import os
 from common.paths import is_within
 from recipes.engines.effects.effect import CREATE, DELETE, EDIT, Effect
 from recipes.engines.file_kinds import GENERATED_FOLDERS
-from recipes.engines.shell.globs import matches
+from recipes.engines.shell.pathname_expansion import matches
 from recipes.engines.shell.unknown import is_known
 
 TYPE_CHECKING = False

@@ -9,7 +9,7 @@ from recipes.engines.effects.effect import DELETE, MOVE, OVERWRITE
 from recipes.engines.guard.predicted_status import PredictedStatus
 from recipes.engines.shell.command import pattern_of
 from recipes.engines.shell.git_call import GitCall
-from recipes.engines.shell.globs import matches
+from recipes.engines.shell.pathname_expansion import matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from recipes.engines.effects.text_search import TreeSearch
 from recipes.engines.file_kinds import is_env_file
 from recipes.engines.protect.secret_files import LIKELY_WORDS, start_of
 from recipes.engines.shell.command import pattern_of
-from recipes.engines.shell.globs import expand_braces, matches
+from recipes.engines.shell.pathname_expansion import expand_braces, matches
 from recipes.engines.shell.unknown import shown
 
 TYPE_CHECKING = False

@@ -12,7 +12,7 @@ from common.paths import is_within, slashed
 from common.repository import find_root
 from recipes.engines.protect.secret_files import start_of
 from recipes.engines.shell.git_call import GitCall
-from recipes.engines.shell.globs import matches
+from recipes.engines.shell.pathname_expansion import matches
 from recipes.engines.shell.unknown import is_known
 
 TYPE_CHECKING = False

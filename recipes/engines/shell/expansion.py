@@ -1,6 +1,6 @@
 """Turns words into arguments: parameters, substitutions, braces, `~`, splitting and globs.
 
-Between the steps a word is masked text, which `globs` describes.
+Between the steps a word is masked text, which `pathname_expansion` describes.
 """
 
 from __future__ import annotations
@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from recipes.engines.shell.command import MAX_WORK, Arg
-from recipes.engines.shell.globs import (
+from recipes.engines.shell.pathname_expansion import (
     expand_braces,
     expand_glob,
     is_pattern,

@@ -7,7 +7,7 @@ import os
 from common.paths import is_within
 from recipes.engines.shell.arguments import Arguments, words
 from recipes.engines.shell.command import Command, join_path
-from recipes.engines.shell.globs import matches
+from recipes.engines.shell.pathname_expansion import matches
 from recipes.engines.shell.unknown import replace_unknown
 
 #: Words that are never an alias: git's own subcommands, and extensions that many have installed.

@@ -11,7 +11,7 @@ from recipes.engines.guard.files import file_rules, remote_paths
 from recipes.engines.guard.rules import listing
 from recipes.engines.guard.workspace import real_path
 from recipes.engines.shell.command import pattern_of
-from recipes.engines.shell.globs import expand_glob
+from recipes.engines.shell.pathname_expansion import expand_glob
 from recipes.engines.shell.unknown import (
     CLOSE,
     OPEN,

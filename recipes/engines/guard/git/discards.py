@@ -11,7 +11,7 @@ from recipes.engines.guard.git_queries import IGNORED, UNTRACKED, Repository
 from recipes.engines.guard.predicted_status import stash_name
 from recipes.engines.guard.rules import listing
 from recipes.engines.shell.command import join_path, pattern_of
-from recipes.engines.shell.globs import matches
+from recipes.engines.shell.pathname_expansion import matches
 from recipes.engines.shell.unknown import is_known, shown
 
 TYPE_CHECKING = False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from recipes.engines.guard.git import git_rules
 from recipes.engines.guard.git.commits import current_branch, unreachable
-from recipes.engines.shell.globs import matches
+from recipes.engines.shell.pathname_expansion import matches
 from recipes.engines.shell.unknown import is_known, shown, split_at_colon
 
 TYPE_CHECKING = False

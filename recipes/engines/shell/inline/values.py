@@ -12,7 +12,6 @@ import os
 from recipes.engines.shell.arguments import words
 from recipes.engines.shell.builtins import TEMPORARY_MARK
 from recipes.engines.shell.command import Command
-from recipes.engines.shell.globs import expand_glob
 from recipes.engines.shell.inline.tokens import (
     GROUP,
     NAME,
@@ -25,6 +24,7 @@ from recipes.engines.shell.inline.tokens import (
     split,
     tokenize,
 )
+from recipes.engines.shell.pathname_expansion import expand_glob
 from recipes.engines.shell.unknown import is_known, placeholder
 
 UNKNOWN = [placeholder("value:")]

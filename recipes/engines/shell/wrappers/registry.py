@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
-from recipes.engines.shell import repeaters
 from recipes.engines.shell.interpreters import SHELLS
 from recipes.engines.shell.unknown import OPEN
-from recipes.engines.shell.wrappers import git_commands, launchers, prefixes, remote, shells
+from recipes.engines.shell.wrappers import (
+    git_commands,
+    launchers,
+    prefixes,
+    remote,
+    repeaters,
+    shells,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

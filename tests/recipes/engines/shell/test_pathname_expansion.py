@@ -1,6 +1,6 @@
 """Braces and globs."""
 
-from recipes.engines.shell.globs import expand_braces, expand_glob, mask, matches
+from recipes.engines.shell.pathname_expansion import expand_braces, expand_glob, mask, matches
 from tests.recipes.engines.shell.reading import probes
 
 
@@ -18,5 +18,5 @@ def test_too_many_words_are_not_listed():
 
 
 def test_too_many_entries_are_not_listed(folder, monkeypatch):
-    monkeypatch.setattr("recipes.engines.shell.globs.MAX_ENTRIES", 2)
+    monkeypatch.setattr("recipes.engines.shell.pathname_expansion.MAX_ENTRIES", 2)
     assert expand_glob("*", str(folder)) is None
