@@ -17,25 +17,28 @@ from common import reply
 from common.events import PostToolBatch
 from common.option import Option
 from common.recipe import Recipe
+from recipes.engines.changes import intent
 from recipes.engines.changes.tracking import track
-from recipes.engines.envfile.tool_environment import LOAD_ENV
+from recipes.engines.envfile import tool_environment
 
+# This file is loaded before every call that may write, so the engines are imported on demand.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from common.context import Context
     from common.reply import Reply
     from common.stage import Stage
     from recipes.engines.changes.queries import Change
-    from recipes.engines.toolchain.tool import Workshop
+    from recipes.engines.formatting.format_edits import FormatResult
+    from recipes.engines.toolchain.tool_job import ToolJob
 
-MOST_ERRORS = 5
+MAX_ERRORS_QUOTED = 5
 
 
-def _unknown_formatter(names: list[str]) -> str | None:
-    from recipes.engines.formatting import formatters
-    from recipes.engines.toolchain import tool
+def _check_formatter_names(names: list[str]) -> str | None:
+    from recipes.engines.formatting.formatters import FORMATTERS
+    from recipes.engines.toolchain.tool import check_names
 
-    return tool.unknown_among(names, formatters.FORMATTERS)
+    return check_names(names, FORMATTERS)
 
 
 OPTIONS = {
@@ -44,9 +47,9 @@ OPTIONS = {
         'Your own formatters, such as `{"*.ex": "mix format"}`. The files are added as arguments. '
         'The last glob that fits wins, and `""` leaves its files alone.',
     ),
-    "skip": Option([], "Formatters never to run, by name.", check=_unknown_formatter),
+    "skip": Option([], "Formatters never to run, by name.", check=_check_formatter_names),
     "timeout": Option(20, "Seconds for all formatters after one batch.", minimum=1, maximum=50),
-    "load_env": LOAD_ENV,
+    "load_env": tool_environment.LOAD_ENV,
 }
 recipe = Recipe("format-on-edit", __doc__, default=True, order=30, options=OPTIONS)
 track(recipe)
@@ -54,35 +57,66 @@ track(recipe)
 
 @recipe.on(PostToolBatch, timeout=90)
 def format_batch(event: PostToolBatch, context: Context) -> Reply | None:
-    from recipes.engines.toolchain.batch import written_in
+    """Format what the batch wrote. The model hears of syntax errors, and the person of the rest."""
+    if not any(map(intent.may_write, event.calls)):
+        return None
+    from recipes.engines.changes import queries
 
-    written = written_in(event, context)
+    written = [change for change in queries.in_batch(context) if change.written and change.exists]
     if not written:
         return None
     from recipes.engines.toolchain import agent_edits
 
-    trees = agent_edits.by_tree(context, written, context.options["timeout"])
-    return sum((_format(context, shop, changes) for shop, changes in trees), reply.Reply())
+    answer = reply.Reply()
+    loader = tool_environment.loader(context.options)
+    for job, changes in agent_edits.jobs(context, written, context.options["timeout"], loader):
+        result = _format(context, job, changes)
+        # So that a linter does not report the same syntax error again.
+        context.shared.setdefault(agent_edits.UNPARSABLE, set()).update(result.syntax_errors)
+        job.notices.update(legacy_notices(job, result))
+        answer += reply.context(_describe_syntax_errors(job, result))
+        answer += reply.message("\n".join(agent_edits.new_notices(context, job)))
+    return answer
 
 
-def _format(context: Context, shop: Workshop, changes: list[Change]) -> Reply:
-    from recipes.engines.changes.queries import Rewriting, since_start
-    from recipes.engines.formatting import format_edits
+def _format(context: Context, job: ToolJob, changes: list[Change]) -> FormatResult:
+    """Format the changed files of one checkout. The record counts the rewrites as the agent's."""
+    from recipes.engines.changes import queries
+    from recipes.engines.formatting.format_edits import format_edits
+    from recipes.engines.formatting.formatters import formatter_for
     from recipes.engines.toolchain import agent_edits
 
     # A file that is back to how the session found it stays so, or no edit could be taken back.
-    differing = {change.file for change in since_start(context, shop.root)}
-    work = agent_edits.work_for(
-        shop,
-        agent_edits.of_batch(context, shop, [one for one in changes if one.file in differing]),
-        lambda edit: [format_edits.formatter_for(shop, edit.path, edit.after, context.options)],
+    differing = {change.file for change in queries.since_start(context, job.root)}
+    changes = [change for change in changes if change.file in differing]
+    edits = agent_edits.of_batch(context, job, changes)
+    groups = agent_edits.group_by_tool(
+        job, edits, lambda edit: [formatter_for(job, edit.path, edit.after, context.options)]
     )
-    errors = format_edits.format_edits(shop, work, lambda files: Rewriting(context, files)).errors
-    context.shared.setdefault(agent_edits.UNPARSABLE, set()).update(errors)
-    told = list(errors.values())[:MOST_ERRORS]
-    if len(errors) > MOST_ERRORS:
-        told.append("Nor: " + ", ".join(map(shop.shown, list(errors)[MOST_ERRORS:])))
-    return reply.context("\n\n".join(told)) + reply.message(agent_edits.news(context, shop))
+    return format_edits(groups, recording=lambda files: queries.Rewriting(context, files))
+
+
+def _describe_syntax_errors(job: ToolJob, result: FormatResult) -> str:
+    """For the model: the first few errors in the formatter's words, and the other files' names."""
+    paths = list(result.syntax_errors)
+    paragraphs = []
+    for path in paths[:MAX_ERRORS_QUOTED]:
+        formatter, message = result.syntax_errors[path]
+        paragraphs.append(f"{formatter} could not format {job.relative(path)}:\n{message}")
+    if others := paths[MAX_ERRORS_QUOTED:]:
+        paragraphs.append("Nor: " + ", ".join(map(job.relative, others)))
+    return "\n\n".join(paragraphs)
+
+
+def legacy_notices(job: ToolJob, result: FormatResult) -> dict[str, str]:
+    """For the person: why an edit was left as written. Each key is told once in a session."""
+    notices = {}
+    for name, path in result.left_unformatted.items():
+        notices[f"legacy {name}"] = (
+            f"{job.relative(path)} was not formatted before, and {name} cannot format the edited "
+            f"lines alone, so it stays as written. Run {name} on such a file once to change that."
+        )
+    return notices
 
 
 _TIDY = """\

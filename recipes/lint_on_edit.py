@@ -14,29 +14,37 @@ import time
 if __name__ == "__main__":  # run alone, from any folder
     sys.path.insert(0, os.path.join(os.path.dirname(__file__), ".."))
 
-from common import reply
+from common import reply, state
 from common.events import PostToolBatch, Stop
 from common.option import Option
 from common.recipe import Recipe
-from common.text import count
+from common.text import count, one_line
+from recipes.engines.changes import intent
 from recipes.engines.changes.tracking import track
-from recipes.engines.envfile.tool_environment import LOAD_ENV
-from recipes.engines.toolchain.batch import written_in
+from recipes.engines.envfile import tool_environment
 
+# This file is loaded before every call that may write, so the engines are imported on demand.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from common.context import Context
     from common.reply import Reply
     from common.stage import Stage
+    from recipes.engines.changes.queries import Change
+    from recipes.engines.linting.lint_output import LintFinding
+    from recipes.engines.toolchain.file_edit import FileEdit
+    from recipes.engines.toolchain.tool_job import ToolJob
 
-CHECKED = "lint-checked"
+LAST_CHECK = "lint-checked"  # in the session's store: when the agent was last let go
+MAX_MESSAGE_LENGTH = 300
+# An import often comes one edit before its use, so these findings wait for the end of the turn.
+UNUSED_IMPORT = r"F401|unused.import|imported (but|and) (un|not )used|no-unused-vars"
 
 
-def _unknown_linter(names: list[str]) -> str | None:
-    from recipes.engines.linting import linters
-    from recipes.engines.toolchain import tool
+def _check_linter_names(names: list[str]) -> str | None:
+    from recipes.engines.linting.linters import LINTERS
+    from recipes.engines.toolchain.tool import check_names
 
-    return tool.unknown_among(names, linters.LINTERS)
+    return check_names(names, LINTERS)
 
 
 OPTIONS = {
@@ -48,12 +56,12 @@ OPTIONS = {
     "slow_commands": Option(
         {}, "The same, for the end of a turn that changed such a file. They get no arguments."
     ),
-    "skip": Option([], "Linters never to run, by name.", check=_unknown_linter),
+    "skip": Option([], "Linters never to run, by name.", check=_check_linter_names),
     "max_findings": Option(20, "How many findings are shown at a time.", minimum=1, maximum=100),
     "max_blocks": Option(3, "How often in one turn the agent is sent back.", maximum=7),
     "timeout": Option(20, "Seconds for the fast linters after one batch.", minimum=1, maximum=30),
     "slow_timeout": Option(120, "Seconds for all at the end of a turn.", minimum=1, maximum=540),
-    "load_env": LOAD_ENV,
+    "load_env": tool_environment.LOAD_ENV,
 }
 recipe = Recipe("lint-on-edit", __doc__, order=40, options=OPTIONS)
 track(recipe)
@@ -61,46 +69,151 @@ track(recipe)
 
 @recipe.on(PostToolBatch, timeout=120)
 def lint_batch(event: PostToolBatch, context: Context) -> Reply | None:
-    written = written_in(event, context)
+    """Tell the model what the fast linters find in what the batch wrote."""
+    if not any(map(intent.may_write, event.calls)):
+        return None
+    from recipes.engines.changes import queries
+
+    written = [change for change in queries.in_batch(context) if change.written and change.exists]
     if not written:
         return None
-    from recipes.engines.linting import lint_rounds
-
-    findings, notices = lint_rounds.after_batch(context, written)
-    told = findings and f"Your changes introduced lint findings:\n{_listed(findings, context)}"
-    return reply.context(told or "") + reply.message(notices)
+    findings, notices = _run_fast_linters(context, written)
+    if not findings:
+        return notices
+    text = f"Your changes introduced lint findings:\n{_capped(findings, context)}"
+    return reply.context(text) + notices
 
 
 @recipe.on(Stop, timeout=600)
 def lint_turn(event: Stop, context: Context) -> Reply | None:
+    """Send the agent back while any linter has new findings; in the end, tell the person."""
     if event.permission_mode == "plan" or event.working_agents:
         return None
     from recipes.engines.changes import queries
 
-    # Not since the prompt: a turn that Esc ended has had no Stop.
-    checked = context.session.load(CHECKED).get("until")
-    changes, now = queries.since(context, checked if type(checked) is float else 0), time.time()
+    changes = queries.since(context, _last_check(context))
+    now = time.time()
     if not any(change.written for change in changes):
         return None
-    from recipes.engines.linting import lint_rounds
-
-    findings, notices = lint_rounds.at_stop(context, changes)
-    what, listed = count(len(findings), "lint finding"), _listed(findings, context)
+    findings, notices = _run_all_linters(context, changes)
+    number = count(len(findings), "lint finding")
+    listing = _capped(findings, context)
     if findings and context.may_block(context.options["max_blocks"]):
-        reason = f"Your changes introduced {what}. Mend the code before you finish:\n{listed}"
-        return reply.block(reason) + reply.message(notices)
+        reason = f"Your changes introduced {number}. Fix the code before you finish:\n{listing}"
+        return reply.block(reason) + notices
     try:
-        context.session.save(CHECKED, {"until": now})
+        context.session.save(LAST_CHECK, {"until": now})
     except OSError:  # the record of changes has told the person that nothing can be stored
         pass
-    left = f"lint-on-edit: the agent left {what}:\n{listed}" if findings else ""
-    return reply.message(left) + reply.message(notices)
+    if not findings:
+        return notices
+    return reply.message(f"lint-on-edit: the agent left {number}:\n{listing}") + notices
 
 
-def _listed(findings: list[str], context: Context) -> str:
+def _last_check(context: Context) -> float:
+    """When the agent was last let go. The prompt would not do: Esc ends a turn without a Stop."""
+    until = context.session.load(LAST_CHECK).get("until")
+    return until if isinstance(until, float) else 0
+
+
+def _run_fast_linters(context: Context, changes: list[Change]) -> tuple[list[str], Reply]:
+    """The findings that cannot wait and that are news to this agent, and notices for the person."""
+    import re
+
+    from recipes.engines.toolchain import agent_edits
+
+    lines = []
+    notices = []
+    loader = tool_environment.loader(context.options)
+    unparsable = context.shared.get(agent_edits.UNPARSABLE, ())  # a formatter has reported these
+    for job, in_job in agent_edits.jobs(context, changes, context.options["timeout"], loader):
+        edits = agent_edits.of_batch(context, job, in_job)
+        edits = [edit for edit in edits if edit.path not in unparsable]
+        findings = _introduced(context, job, edits, slow_too=False)
+        urgent = [finding for finding in findings if not re.search(UNUSED_IMPORT, finding.message)]
+        lines += [describe(job, finding) for finding in _not_yet_told(context, urgent, edits)]
+        notices += agent_edits.new_notices(context, job)
+    return lines, reply.message("\n".join(notices))
+
+
+def _run_all_linters(context: Context, changes: list[Change]) -> tuple[list[str], Reply]:
+    """Every finding that the changes introduced, and notices for the person."""
+    from recipes.engines.toolchain import agent_edits
+
+    lines = []
+    notices = []
+    loader = tool_environment.loader(context.options)
+    for job, in_job in agent_edits.jobs(context, changes, context.options["slow_timeout"], loader):
+        findings = _introduced(context, job, agent_edits.of_turn(job, in_job), slow_too=True)
+        lines += [describe(job, finding) for finding in findings]
+        notices += agent_edits.new_notices(context, job)
+    return lines, reply.message("\n".join(notices))
+
+
+def _introduced(
+    context: Context, job: ToolJob, edits: list[FileEdit], *, slow_too: bool
+) -> list[LintFinding]:
+    from recipes.engines.linting import linters, new_findings
+    from recipes.engines.toolchain import agent_edits
+
+    options = context.options
+    groups = agent_edits.group_by_tool(
+        job,
+        edits,
+        lambda edit: linters.linters_for(job, edit.path, edit.after, options, slow_too=slow_too),
+    )
+    return new_findings.introduced(groups, edits)
+
+
+def _not_yet_told(
+    context: Context, findings: list[LintFinding], edits: list[FileEdit]
+) -> list[LintFinding]:
+    """The findings that this agent has not had in this turn. They count as told from now on."""
+    if not findings:
+        return []
+    from collections import Counter
+
+    name = f"lint-told-{state.safe_name(context.event.agent_id or 'main')}"
+    stored = context.session.load(name)
+    told = []
+    if stored.get("turn") == context.event.prompt_id and isinstance(stored.get("told"), list):
+        told = list(map(str, stored["told"]))
+    unmatched = Counter(told)  # of several equal findings, each is told once
+    edits_by_path = {edit.path: edit for edit in edits}
+    news = []
+    for finding in findings:
+        fingerprint = _fingerprint(finding, edits_by_path[finding.path])
+        if unmatched[fingerprint]:
+            unmatched[fingerprint] -= 1
+        else:
+            told.append(fingerprint)
+            news.append(finding)
+    try:
+        context.session.save(name, {"turn": context.event.prompt_id, "told": told})
+    except OSError:  # then the model hears it twice
+        pass
+    return news
+
+
+def _fingerprint(finding: LintFinding, edit: FileEdit) -> str:
+    """A hash of the finding with the text of its line, since the line's number moves."""
+    text = edit.lines[finding.line - 1 : finding.line]
+    return state.digest(ascii((finding.path, finding.message, text)).encode())
+
+
+def describe(job: ToolJob, finding: LintFinding) -> str:
+    """A finding as `file:line: message (linter)`."""
+    message = one_line(finding.message, MAX_MESSAGE_LENGTH)
+    return f"{job.relative(finding.path)}:{finding.line}: {message} ({finding.linter})"
+
+
+def _capped(findings: list[str], context: Context) -> str:
+    """A line for each finding, up to `max_findings`."""
     limit = context.options["max_findings"]
-    rest = [f"and {len(findings) - limit:,} more"] if len(findings) > limit else []
-    return "\n".join(findings[:limit] + rest)
+    lines = findings[:limit]
+    if len(findings) > limit:
+        lines.append(f"and {len(findings) - limit:,} more")
+    return "\n".join(lines)
 
 
 @recipe.scenario

@@ -5,30 +5,39 @@ from __future__ import annotations
 from generators.markdown import table
 from recipes.engines.formatting.formatters import FORMATTERS
 from recipes.engines.linting.linters import LINTERS
-from recipes.engines.toolchain.tool import Tool
+from recipes.engines.toolchain.tool import ConfigMarker, Tool
 
 
 def tables() -> dict[str, str]:
-    """By the name of the recipe whose page shows it."""
-    formatters = [_row(row, "yes" if row.range else "no") for row in FORMATTERS]
+    """Each table, by the name of the recipe whose page shows it."""
+    formatters = [_row(row, "yes" if row.range_arguments else "no") for row in FORMATTERS]
     linters = [_row(row, "end of turn" if row.slow else "each batch") for row in LINTERS]
     return {
-        "format-on-edit": table(_head("Formatter", "Ranges"), formatters),
-        "lint-on-edit": table(_head("Linter", "When"), linters),
+        "format-on-edit": table(_header("Formatter", "Ranges"), formatters),
+        "lint-on-edit": table(_header("Linter", "When"), linters),
     }
 
 
-def _head(kind: str, own: str) -> tuple[str, ...]:
-    return (kind, "Files", "Configured by", own, "Run against")
+def _header(kind: str, own_column: str) -> tuple[str, ...]:
+    return (kind, "Files", "Configured by", own_column, "Run against")
 
 
-def _row(row: Tool, own: str) -> tuple[str, ...]:
-    signs = [_names(sign.names) + (f" with {sign.note}" if sign.note else "") for sign in row.signs]
-    configured = "; ".join(signs) if row.needs_sign else "needs no config"
-    return (row.name, " ".join(f"`{one}`" for one in row.suffixes), configured, own, row.tried)
+def _row(tool: Tool, own_cell: str) -> tuple[str, ...]:
+    suffixes = " ".join(f"`{suffix}`" for suffix in tool.suffixes)
+    configured_by = "needs no config"
+    if tool.needs_config:
+        configured_by = "; ".join(map(_describe, tool.markers))
+    return (tool.name, suffixes, configured_by, own_cell, tool.tested_version)
 
 
-def _names(names: tuple[str, ...]) -> str:
+def _describe(marker: ConfigMarker) -> str:
+    if marker.note:
+        return f"{_file_names(marker.names)} with {marker.note}"
+    return _file_names(marker.names)
+
+
+def _file_names(names: tuple[str, ...]) -> str:
+    """The names; or `stem.*`, if there are several and they differ only in their suffix."""
     stems = {name.rpartition(".")[0] for name in names}
     if len(names) > 2 and len(stems) == 1:
         return f"`{stems.pop()}.*`"

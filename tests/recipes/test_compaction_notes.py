@@ -2,43 +2,19 @@ import json
 import random
 import shutil
 import stat
-import uuid
 
 import pytest
 
 from common.text import length
-from recipes.engines.notes import compose, session_history
-from recipes.engines.toolchain.invocation import may_run_tests, runs_tests
+from hookbook.copying import bundle
+from recipes.compaction_notes import MAX_NOTES
+from recipes.engines.client import session_history
 from tests.support import made_up
 from tests.support.harness import Turn, text_of, tool
 from tests.support.sandbox import PAYLOADS
+from tests.support.transcripts import restored, save, used, user
 
 RECIPE = "compaction-notes"
-
-
-def user(content, **fields):
-    return {"type": "user", "message": {"role": "user", "content": content}, **fields}
-
-
-def used(name, tool_input, output="", error=False, **structured):
-    call = {"type": "tool_use", "id": uuid.uuid4().hex, "name": name, "input": tool_input}
-    result = {"tool_use_id": call["id"], "type": "tool_result", "content": output}
-    return [
-        {"type": "assistant", "message": {"content": [call]}},
-        user([{**result, "is_error": error}], toolUseResult=structured),
-    ]
-
-
-def save(stage, *rows):
-    stage.transcript.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
-
-
-def restored(stage, *rows):
-    if rows:
-        save(stage, *rows)
-    answer = stage.send("SessionStart", source="compact")
-    assert not answer.stderr and not answer.message
-    return answer.context
 
 
 @pytest.fixture(autouse=True)
@@ -72,7 +48,9 @@ def test_only_what_really_happened_is_noted(stage):
         *used("NotebookEdit", {"notebook_path": str(stage.root / "a.ipynb")}),
         *used("Bash", {"command": "x"}, bashEditDiff={"changedFiles": [str(stage.root / "b.py")]}),
         *used("Bash", {"command": "pytest"}, "9 passed"),
-        *used("Bash", {"command": "uv run pytest -q"}, "Exit code 1\n1 failed, 8 passed", True),
+        *used(
+            "Bash", {"command": "uv run pytest -q"}, "Exit code 1\n1 failed, 8 passed", error=True
+        ),
         *used("Bash", {"command": "pytest"}, "Permission denied by a hook", error=True),
         *used("Bash", {"command": "grep -r pytest ."}, "a match"),
         *used("Bash", {"command": "pytest", "run_in_background": True}, backgroundTaskId="b"),
@@ -84,7 +62,7 @@ def test_only_what_really_happened_is_noted(stage):
 
 def test_answers_and_refusals_are_the_users_words_too(stage):
     reason = "To tell you how to proceed, the user said:\nleave the lock file"
-    refusal = f"{session_history._REFUSED} {reason}"
+    refusal = f"{session_history.REFUSAL} {reason}"
     notes = restored(
         stage,
         user("go"),
@@ -107,7 +85,8 @@ def test_a_rewind_takes_prompts_back(stage):
 
 
 def test_the_first_and_the_latest_have_priority(stage):
-    first, latest = "first " * 400 + "end", "latest " * 400 + "end"
+    first = "first " * 400 + "end"
+    latest = "latest " * 400 + "end"
     between = [user(f"step {n} " + "x " * 300) for n in range(session_history.MAX_PROMPTS + 50)]
     notes = restored(stage, user(first), *between, user(latest))
     assert first in notes and latest in notes and f"step {len(between) - 1} " in notes
@@ -121,7 +100,8 @@ def test_a_pasted_log_keeps_both_its_ends(stage):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_the_limit_holds_and_no_secret_passes(stage, seed):
-    chance, token = random.Random(seed), made_up.github_token()
+    chance = random.Random(seed)
+    token = made_up.github_token()
 
     def text():
         words = chance.choices(["word", "😀😀", token, "\n"], k=chance.choice([1, 30, 3000]))
@@ -133,7 +113,7 @@ def test_the_limit_holds_and_no_secret_passes(stage, seed):
         rows += used("TaskCreate", {}, task={"id": str(number), "subject": text()})
         rows += used("Write", {"file_path": f"/{number}{text()}"})
     notes = restored(stage, *rows, *used("Bash", {"command": f"T={token} pytest"}, text()))
-    assert length(notes) <= compose.LIMIT and notes.endswith("Branch: main")
+    assert length(notes) <= MAX_NOTES and notes.endswith("Branch: main")
     assert token[:8] not in notes and token[-8:] not in notes and "[masked" in notes
 
 
@@ -166,41 +146,11 @@ def test_summaries_are_archived_masked_and_private(stage):
     assert "the first" not in stage.slash("notes --summaries")
 
 
-def test_the_command_shows_what_would_be_restored(stage):
-    assert "seen no session" in stage.cli("notes").stderr
-    stage.start()
-    notes = restored(stage, user("Never touch billing."))
-    assert stage.cli("notes").stdout == f"{notes}\n" and notes in stage.slash("notes")
-    assert stage.cli("notes", "--transcript", stage.transcript).stdout == f"{notes}\n"
-    assert "is not a file" in stage.cli("notes", "--transcript", "missing").stderr
-
-
 def test_notes_need_no_state_folder(stage):
     shutil.rmtree(stage.state_dir)
     stage.state_dir.write_text("")
     assert "hello" in restored(stage, user("hello"))
     assert "could not archive" in stage.send("PostCompact", compact_summary="text").message
-
-
-@pytest.mark.parametrize(
-    ("command", "expected"),
-    [
-        ("cd api && python3 -m pytest -x | tail", True),
-        ("npx vitest run", True),
-        ("pnpm run test:unit", True),
-        ("./gradlew :app:test", True),
-        ("bundle exec rspec", True),
-        ("make check", True),
-        ("cargo check", False),
-        ("npm install test", False),
-        ("pytest --version", False),
-        ("git commit -m 'npm test'", False),
-        ("cat > run.sh <<'X'\npytest\nX", False),
-        ("pytest 'unclosed", False),
-    ],
-)
-def test_which_commands_run_tests(command, expected):
-    assert (may_run_tests(command) and runs_tests(command, "/")) is expected
 
 
 def test_manual_and_repeated_compaction_in_the_client(client, stage):
@@ -245,3 +195,10 @@ def test_automatic_compaction_of_a_subagent_and_of_its_parent(client, stage):
     helper, *_ = (text for text in seen if "<said>HELPER: count</said>" in text)
     assert "Mine." not in helper
     assert "<said>Mine.</said>\n<said>On.</said>" in seen[-1]
+
+
+@pytest.mark.once
+def test_a_copy_needs_no_shell_parser():
+    heavy = ("recipes/engines/shell/", "recipes/engines/effects/")
+    files = bundle.collect([RECIPE], [], {}).files
+    assert [path for path in files if path.startswith(heavy)] == []

@@ -8,9 +8,10 @@ import pytest
 
 from tests.support.client import told_user
 from tests.support.harness import tool
-from tests.support.toolchain import counted, need
+from tests.support.toolchain import count_calls, need
 
-MESSY, TIDY = "x=[ 1,2 ]\n", "x = [1, 2]\n"
+MESSY = "x=[ 1,2 ]\n"
+TIDY = "x = [1, 2]\n"
 
 
 @pytest.fixture
@@ -21,7 +22,7 @@ def project(stage):
 
 
 def test_a_shell_command_that_writes_many_files_costs_one_call(project):
-    calls = counted(project, "ruff")
+    calls = count_calls(project, "ruff")
     project.commit({f"old{n}.py": "a = 1\n" for n in range(10)})
     project.start()
     answer = project.agent_runs("for f in old*.py new.py; do echo 'x=[ 1,2 ]' >> $f; done")
@@ -63,7 +64,7 @@ def test_an_edit_to_legacy_code_can_be_taken_back_in_a_later_turn(project):
     assert project.read("a.py") == MESSY
 
 
-def test_a_syntax_error_reaches_the_model_and_the_mended_file_is_formatted(project):
+def test_a_syntax_error_reaches_the_model_and_the_fixed_file_is_formatted(project):
     project.commit({"a.py": "a = 1\n"})
     project.start()
     answer = project.agent_writes("a.py", "a = 1\n" + MESSY + "def (\n")
@@ -114,7 +115,7 @@ def test_nothing_runs_in_a_repository_that_the_agent_merely_enters(project, plac
 
 
 def test_a_worktree_uses_the_main_checkouts_copy(project):
-    calls = counted(project, "ruff")
+    calls = count_calls(project, "ruff")
     project.git("worktree", "add", "-q", "../tree")
     project.start()
     project.cwd = project.home / "tree"
@@ -141,6 +142,23 @@ def test_the_apps_variables_reach_a_formatter_only_by_option(stage):
     assert (stage.read("a.txt"), stage.read("b.txt")) == ("nobody\n", "app\n")
 
 
+@pytest.mark.parametrize(
+    ("glob", "formatted"),
+    [
+        ("**/*.ex", ["a.ex", "lib/b.ex", "web/lib/c.ex"]),
+        ("*.ex", ["a.ex", "lib/b.ex", "web/lib/c.ex"]),
+        ("lib/**/*.ex", ["lib/b.ex"]),
+        ("web", ["web/lib/c.ex"]),
+    ],
+)
+def test_a_commands_glob_means_what_it_does_everywhere_in_config(stage, glob, formatted):
+    stage.only("format-on-edit", commands={glob: "echo tidy | tee"})
+    stage.start()
+    stage.agent_runs("mkdir -p lib web/lib; echo '  tidy' | tee a.ex lib/b.ex web/lib/c.ex")
+    names = ["a.ex", "lib/b.ex", "web/lib/c.ex"]
+    assert [name for name in names if stage.read(name) == "tidy\n"] == formatted
+
+
 def test_a_mistyped_name_in_skip_is_named(project):
     project.configure("format-on-edit", skip=["rough"])
     assert "skip takes only ruff, black" in project.start().message
@@ -158,7 +176,8 @@ def test_in_the_real_client_with_ruff_black_and_prettier(stage, client):
     )
     stage.write("api/mine.py", MESSY)
     root = str(stage.root)
-    file, old = os.path.join(root, "api/a.py"), os.path.join(root, "jobs/legacy.py")
+    file = os.path.join(root, "api/a.py")
+    old = os.path.join(root, "jobs/legacy.py")
     run = client.run(
         [tool("Write", file_path=file, content='import os\nx="a"\n'), tool("Read", file_path=old)],
         tool("Edit", file_path=file, old_string="x = 'a'", new_string='x = "b"'),

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.client import told_user
 from tests.support.harness import tool
-from tests.support.toolchain import counted, need
+from tests.support.toolchain import count_calls, need
 
 OLD = "print(old)\n"
 
@@ -41,7 +41,7 @@ def test_findings_are_capped_and_the_agent_is_let_go_in_the_end(project):
 
 
 def test_no_linter_runs_without_a_change_of_the_agents_or_while_it_must_wait(project):
-    calls = counted(project, "ruff")
+    calls = count_calls(project, "ruff")
     project.write("mine.py", OLD)
     project.start()
     assert not project.stop().stdout and calls() == 0
@@ -69,6 +69,14 @@ def test_with_the_formatter_lines_are_the_formatted_ones_and_a_syntax_error_is_t
     assert "b.py:2: Undefined" in project.agent_writes("b.py", "x=1;print(y)\n").context
     answer = project.agent_writes("c.py", "def (\n")
     assert "could not format" in answer.context and "lint" not in answer.context
+
+
+@pytest.mark.parametrize("option", ["commands", "slow_commands"])
+def test_a_glob_with_two_stars_also_takes_a_file_at_the_top(stage, option):
+    stage.only("lint-on-edit", **{option: {"**/*.ex": "grep -Hn TODO a.ex"}})
+    stage.start()
+    stage.agent_writes("a.ex", "# TODO\n")
+    assert "a.ex:1: # TODO" in stage.stop().reason
 
 
 def test_a_damaged_note_of_told_findings_is_survived(project):

@@ -15,7 +15,9 @@ from tests.support.client import told_user
 from tests.support.harness import text_of, tool
 
 RECIPE = "tests-must-pass"
-GOOD, BAD, WORSE = "total = sum\n", "total = max\n", "total = min\n"
+GOOD = "total = sum\n"
+BAD = "total = max\n"
+WORSE = "total = min\n"
 TESTS = """\
 import unittest
 import cart
@@ -250,7 +252,7 @@ def test_junit_files_name_the_failures(shop):
     assert "Cart.total" not in changed(shop, command="exit 1").reason  # the report is stale
 
 
-def test_nothing_is_run_in_a_strangers_repository(shop):
+def test_nothing_is_run_in_an_untrusted_repository(shop):
     shop.git("init", "--quiet", "clone")
     shop.write("clone/Makefile", "test:\n\ttouch ran\n")
     shop.agent_writes("cart.py", BAD)
@@ -318,9 +320,9 @@ def feedback(run):
 
 @pytest.mark.usefixtures("with_pytest")
 def test_red_sent_back_fixed_and_the_cap_in_the_client(client, stage):
-    run = client.run(edit(BAD), "Done.", edit(WORSE), "Done.", edit(GOOD), "Mended.", "Too far.")
+    run = client.run(edit(BAD), "Done.", edit(WORSE), "Done.", edit(GOOD), "Fixed.", "Too far.")
     assert run.model_saw("tests/test_cart.py::test_total") and run.model_saw("assert 2 == 5")
-    assert feedback(run) == 2 and run.result["result"] == "Mended." and not told_user(run)
+    assert feedback(run) == 2 and run.result["result"] == "Fixed." and not told_user(run)
     assert "1 passed" in next(stage.state_dir.glob("sessions/*/tests-*.log")).read_text()
 
     run = client.run(edit(BAD), "One.", "Two.", "Three.", "Four.", "Too far.")
@@ -332,7 +334,7 @@ def test_red_sent_back_fixed_and_the_cap_in_the_client(client, stage):
 def test_a_task_stays_open_and_a_deleted_test_is_told_in_the_client(client):
     complete = tool("TaskUpdate", taskId="1", status="completed")
     run = client.run(
-        tool("TaskCreate", subject="Mend the cart", description="All of it"),
+        tool("TaskCreate", subject="Fix the cart", description="All of it"),
         edit(BAD),
         complete,
         tool("Bash", command="printf 'def test_nothing(): pass' > tests/test_cart.py"),
@@ -373,7 +375,7 @@ def test_it_waits_for_a_background_agent_but_not_for_a_server(client, stage):
 def test_a_subagent_is_sent_back_in_the_client(client, stage):
     stage.configure(RECIPE, subagents=True)
     agent = tool("Agent", description="x", prompt="HELPER: go", run_in_background=False)
-    run = client.run(agent, "Done.", lanes={"HELPER": [edit(BAD), "Done.", edit(GOOD), "Mended."]})
+    run = client.run(agent, "Done.", lanes={"HELPER": [edit(BAD), "Done.", edit(GOOD), "Fixed."]})
     assert run.model_saw("::test_total", lane="HELPER") and feedback(run) == 0
 
 
@@ -383,5 +385,5 @@ def test_a_fix_outside_the_tree_is_seen_in_the_client(client, stage):
     )
     stage.only(RECIPE).commit({".gitignore": "__pycache__\n", "test_db.py": test})
     repair = tool("Bash", command=f"touch '{stage.folder / 'db'}' && pytest -q")
-    run = client.run(edit(GOOD), "Done.", repair, "Mended.", "Too far.")
-    assert feedback(run) == 1 and run.result["result"] == "Mended."
+    run = client.run(edit(GOOD), "Done.", repair, "Fixed.", "Too far.")
+    assert feedback(run) == 1 and run.result["result"] == "Fixed."

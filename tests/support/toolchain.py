@@ -3,14 +3,22 @@
 import os
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from common.config import Config
-from recipes.engines.toolchain.edits import Edit
-from recipes.engines.toolchain.tool import Workshop
+from recipes import format_on_edit, lint_on_edit
+from recipes.engines.formatting.format_edits import format_edits
+from recipes.engines.formatting.formatters import formatter_for
+from recipes.engines.linting.linters import linters_for
+from recipes.engines.linting.new_findings import introduced
+from recipes.engines.toolchain.file_edit import FileEdit
+from recipes.engines.toolchain.tool_job import ToolJob
 from tests.support.missing import unavailable
 
+FORMAT_OPTIONS = {"commands": {}, "skip": []}
+LINT_OPTIONS = {"commands": {}, "slow_commands": {}, "skip": []}
 _TOO_LARGE_FOR_CI = ("cargo", "go", "gofmt", "rustfmt", "terraform")
 # Taken before a test replaces HOME.
 _HOMES = {
@@ -20,35 +28,75 @@ _HOMES = {
 
 
 def need(program, monkeypatch=None):
+    """The program's path, or the end of the test. `monkeypatch` lets Rust and Go find their own."""
     found = shutil.which(program)
+    if not found and program in _TOO_LARGE_FOR_CI:
+        pytest.skip(f"needs {program}")
     if not found:
-        (pytest.skip if program in _TOO_LARGE_FOR_CI else unavailable)(f"needs {program}")
-    for name, value in _HOMES.items() if monkeypatch else ():
-        monkeypatch.setenv(name, value)
+        unavailable(f"needs {program}")
+    if monkeypatch:
+        for name, value in _HOMES.items():
+            monkeypatch.setenv(name, value)
     return found
 
 
-def workshop(stage, seconds=120):
-    return Workshop(Config(str(stage.root)), seconds)
+def job_in(stage, seconds=120):
+    return ToolJob(Config(str(stage.root)), seconds)
 
 
-def edits(stage, files):
+def make_edits(stage, files):
     """Write files, and give the edits. A content of None deletes the file."""
-    made = []
+    edits = []
     for name, content in files.items():
         file = stage.root / name
         before = file.read_bytes() if file.exists() else None
         if content is None:
             file.unlink()
-        after = b"" if content is None else stage.write(name, content).read_bytes()
-        made.append(Edit(str(file), lambda before=before: before, after))
-    return made
+            after = b""
+        else:
+            after = stage.write(name, content).read_bytes()
+        edits.append(FileEdit(str(file), lambda before=before: before, after))
+    return edits
 
 
-def counted(stage, program):
-    """Give the project its own copy of a real program, which notes each call in the result."""
+def count_calls(stage, program):
+    """Give the project its own copy of a real program. The result says how often that has run."""
     log = stage.folder / f"{program}.calls"
     log.touch()
     script = f'#!/bin/sh\necho "$1" >> "{log}"\nexec "{need(program)}" "$@"\n'
     stage.write(f"node_modules/.bin/{program}", script).chmod(0o755)
     return lambda: len(log.read_text().splitlines())
+
+
+def run_formatters(stage, edits, seconds=120, **options):
+    """Format the edits. Gives the files `written`, the syntax `errors` and the `notices`."""
+    job = job_in(stage, seconds)
+    groups = {}
+    for edit in edits:
+        formatter = formatter_for(job, edit.path, edit.after, {**FORMAT_OPTIONS, **options})
+        if formatter:
+            groups.setdefault(formatter, []).append(edit)
+    result = format_edits(groups)
+    notices = {**job.notices, **format_on_edit.legacy_notices(job, result)}
+    errors = {path: error.message for path, error in result.syntax_errors.items()}
+    return SimpleNamespace(written=result.written, errors=errors, notices=list(notices.values()))
+
+
+def write_and_format(stage, files, **options):
+    return run_formatters(stage, make_edits(stage, files), **options)
+
+
+def run_linters(stage, edits, **options):
+    """Lint the edits. Gives a line for each new finding, and then the notices."""
+    job = job_in(stage)
+    groups = {}
+    for edit in edits:
+        for linter in linters_for(job, edit.path, edit.after, {**LINT_OPTIONS, **options}):
+            groups.setdefault(linter, []).append(edit)
+    findings = [lint_on_edit.describe(job, finding) for finding in introduced(groups, edits)]
+    return findings + list(job.notices.values())
+
+
+def places(findings):
+    """The `file:line` of each finding."""
+    return [finding.partition(": ")[0] for finding in findings]

@@ -1,7 +1,7 @@
 """Reading the client's transcript: JSON lines of any size, with no stable schema.
 
-Everything streams. Rows that are damaged, of an unknown type or wrongly typed are passed over, and
-a missing file is an empty one.
+Everything streams. Rows that are damaged, of an unknown type or wrongly typed are skipped, and a
+missing file is an empty one.
 """
 
 from __future__ import annotations
@@ -20,8 +20,11 @@ if TYPE_CHECKING:
 MAX_ROW_BYTES = 4_000_000  # not counting pasted images
 CALL_MARKS = (b'"tool_use"',)
 TASK_MARKS = (b'"task"', b'"taskId"', b'"newTodos"')
-_PIECE = 1 << 16
+_PIECE_BYTES = 1 << 16
+_BUFFER_BYTES = 1 << 20
 _BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
+_PERSONS_SOURCES = ("", "typed", "sdk", "queued")
+# A "user" row that starts with one of these was written by the client.
 _NOT_TYPED = (
     "<bash-",
     "<command-",
@@ -34,6 +37,8 @@ _NOT_TYPED = (
 
 
 class ToolResult(Fields):
+    """What a tool call gave the model."""
+
     tool_use_id: str = ""
     is_error: bool = False
 
@@ -72,36 +77,42 @@ class Row(Fields):
         origin = self.raw.get("origin") or self.attachment.get("origin")
         if isinstance(origin, dict) and origin.get("kind") != "human":
             return ""
-        if self.attachment.get("type") == "queued_command":  # typed while the agent was working
-            queued = self.attachment
-            by_person = queued.get("commandMode", "prompt") == "prompt" and not queued.get("isMeta")
-            text = _text(queued.get("prompt")) if by_person else ""
-        elif self.type == "user" and not self.results:
-            text = self.text if self.promptSource in ("", "typed", "sdk", "queued") else ""
-        else:
+        text = self._user_text()
+        if text.startswith("<command-message>") and _tag_content(text, "command-args"):
+            return f"{_tag_content(text, 'command-name')} {_tag_content(text, 'command-args')}"
+        if text.startswith(_NOT_TYPED) or text.isspace():
             return ""
-        if text.startswith("<command-message>") and _tagged(text, "command-args"):
-            return f"{_tagged(text, 'command-name')} {_tagged(text, 'command-args')}"
-        return "" if text.startswith(_NOT_TYPED) or text.isspace() else text
+        return text
+
+    def _user_text(self) -> str:
+        """The text of a user's message, or of one that was typed while the agent was working."""
+        attachment = self.attachment
+        if attachment.get("type") == "queued_command":
+            is_prompt = attachment.get("commandMode", "prompt") == "prompt"
+            if is_prompt and not attachment.get("isMeta"):
+                return _text(attachment.get("prompt"))
+        elif self.type == "user" and not self.results and self.promptSource in _PERSONS_SOURCES:
+            return self.text
+        return ""
 
     @property
     def calls(self) -> list[ToolCall]:
-        return [
-            ToolCall(
-                {"tool_name": b.get("name"), "tool_input": b.get("input"), "tool_use_id": b["id"]}
-            )
-            for b in _blocks(self.message.get("content"), "tool_use")
-            if self.type == "assistant" and "id" in b
-        ]
+        """The tool calls that the model makes in this row."""
+        if self.type != "assistant":
+            return []
+        blocks = _blocks(self.message.get("content"), "tool_use")
+        return [_tool_call(block) for block in blocks if "id" in block]
 
     @property
     def results(self) -> list[ToolResult]:
-        found = _blocks(self.message.get("content"), "tool_result") if self.type == "user" else []
-        return [ToolResult(block) for block in found]
+        """The tool results that this row gives the model."""
+        if self.type != "user":
+            return []
+        return [ToolResult(block) for block in _blocks(self.message.get("content"), "tool_result")]
 
 
 class Task(Fields):
-    """`id` is empty for an item of the older to-do list."""
+    """One of the session's tasks. `id` is empty for an item of the older to-do list."""
 
     id: str = ""
     subject: str = ""
@@ -117,25 +128,36 @@ class TaskList:
         self._todos: list[Task] = []
 
     def read(self, row: Row) -> None:
-        """Results count, not calls: a hook may have refused the call."""
-        result = row.toolUseResult
-        made, change, todos = result.get("task"), result.get("statusChange"), result.get("newTodos")
-        if isinstance(made, dict) and "subject" in made:
-            self._tasks.setdefault(Task(made).id, {}).update(made)
-        elif isinstance(change, dict) and str(result.get("taskId")) in self._tasks:
-            self._tasks[str(result["taskId"])]["status"] = change.get("to")
+        """Apply what a row does to the tasks."""
+        self._read_result(row.toolUseResult)
+        for call in row.calls:
+            if call.tool_name == "TaskUpdate":
+                self._read_new_wording(call.tool_input)
+
+    def _read_result(self, result: dict[str, Any]) -> None:
+        """Follow a tool's result rather than its call, which a hook may have refused."""
+        created = result.get("task")
+        status_change = result.get("statusChange")
+        task_id = str(result.get("taskId"))
+        todos = result.get("newTodos")
+        if isinstance(created, dict) and "subject" in created:
+            self._tasks.setdefault(Task(created).id, {}).update(created)
+        elif isinstance(status_change, dict) and task_id in self._tasks:
+            self._tasks[task_id]["status"] = status_change.get("to")
         elif isinstance(todos, list):
             items = [todo for todo in todos if isinstance(todo, dict)]
             self._todos = [Task({**todo, "subject": todo.get("content")}) for todo in items]
-        for call in row.calls:  # a new wording is only in the call
-            task = self._tasks.get(str(call.tool_input.get("taskId")))
-            if call.tool_name == "TaskUpdate" and task:
-                task.update(
-                    (k, v) for k, v in call.tool_input.items() if k in ("subject", "description")
-                )
+
+    def _read_new_wording(self, tool_input: dict[str, Any]) -> None:
+        """Take a task's new subject or description from the call: the result lacks them."""
+        task = self._tasks.get(str(tool_input.get("taskId")))
+        for key in ("subject", "description"):
+            if task and key in tool_input:
+                task[key] = tool_input[key]
 
     @property
     def open(self) -> list[Task]:
+        """The tasks that are pending or in progress."""
         tasks = [*map(Task, self._tasks.values()), *self._todos]
         return [
             task for task in tasks if task.subject and task.status in ("pending", "in_progress")
@@ -147,15 +169,17 @@ def lines(path: str) -> Iterator[bytes]:
     try:
         if not os.path.isfile(path):  # a pipe would hang
             return
-        with open(path, "rb", buffering=1 << 20) as file:
-            while line := file.readline(_PIECE):
-                yield line if line.endswith(b"\n") else _long_line(line, file)
+        with open(path, "rb", buffering=_BUFFER_BYTES) as file:
+            while line := file.readline(_PIECE_BYTES):
+                if not line.endswith(b"\n"):
+                    line = _read_long_line(line, file)
+                yield line
     except OSError:
         return
 
 
 def parse(line: bytes) -> Row:
-    """A damaged line, such as one that is still being written, gives an empty row."""
+    """A line as a row. A damaged one, such as one still being written, gives an empty row."""
     try:
         return Row(fastjson.loads(line))
     except (ValueError, RecursionError):
@@ -173,7 +197,9 @@ def rows(path: str, containing: Sequence[bytes] = ()) -> Iterator[Row]:
 
 def tool_calls(path: str) -> Iterator[tuple[Row, ToolCall]]:
     """Each call, with its row, which has `cwd` and `timestamp`."""
-    return ((row, call) for row in rows(path, CALL_MARKS) for call in row.calls)
+    for row in rows(path, CALL_MARKS):
+        for call in row.calls:
+            yield row, call
 
 
 def open_tasks(path: str) -> list[Task]:
@@ -184,27 +210,47 @@ def open_tasks(path: str) -> list[Task]:
     return tasks.open
 
 
-def _long_line(start: bytes, file: IO[bytes]) -> bytes:
-    """The rest of a line, less the bulk of its images. Nothing, if it is too long even so."""
-    pieces, piece = [start], start
+def _read_long_line(start: bytes, file: IO[bytes]) -> bytes:
+    """A whole line, less the bulk of its images. Nothing, if it is too long even so."""
+    max_pieces = MAX_ROW_BYTES // _PIECE_BYTES
+    pieces = [start]
+    piece = start
     while piece and not piece.endswith(b"\n"):
-        piece = file.readline(_PIECE)
-        in_image = len(piece) == _PIECE and not piece.translate(None, _BASE64)
-        if not in_image and len(pieces) * _PIECE <= MAX_ROW_BYTES:
+        piece = file.readline(_PIECE_BYTES)
+        in_image = len(piece) == _PIECE_BYTES and not piece.translate(None, _BASE64)
+        if not in_image and len(pieces) <= max_pieces:
             pieces.append(piece)
-    return b"".join(pieces) if len(pieces) * _PIECE <= MAX_ROW_BYTES else b""
+    if len(pieces) > max_pieces:
+        return b""
+    return b"".join(pieces)
 
 
 def _blocks(content: object, kind: str) -> list[dict[str, Any]]:
-    listed = content if isinstance(content, list) else []
-    return [block for block in listed if isinstance(block, dict) and block.get("type") == kind]
+    """A message's content blocks of one type."""
+    if not isinstance(content, list):
+        return []
+    return [block for block in content if isinstance(block, dict) and block.get("type") == kind]
+
+
+def _tool_call(block: dict[str, Any]) -> ToolCall:
+    return ToolCall(
+        {
+            "tool_name": block.get("name"),
+            "tool_input": block.get("input"),
+            "tool_use_id": block["id"],
+        }
+    )
 
 
 def _text(content: object) -> str:
+    """The text of a message's content, which is a string or a list of blocks."""
     if isinstance(content, str):
         return content
-    return "\n".join(b["text"] for b in _blocks(content, "text") if isinstance(b.get("text"), str))
+    texts = [block.get("text") for block in _blocks(content, "text")]
+    return "\n".join(text for text in texts if isinstance(text, str))
 
 
-def _tagged(text: str, tag: str) -> str:
-    return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0].strip()
+def _tag_content(text: str, tag: str) -> str:
+    _, _, rest = text.partition(f"<{tag}>")
+    content, _, _ = rest.rpartition(f"</{tag}>")
+    return content.strip()

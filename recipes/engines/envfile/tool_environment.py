@@ -1,4 +1,7 @@
-"""The environment for the formatters, linters and tests that Hookbook runs."""
+"""The `load_env` option, which gives formatters, linters and tests the app's env files.
+
+The engines that run those tools know nothing of env files. A recipe hands them a `loader`.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,11 @@ from common.option import Option
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
     from common.config import Config
+    from recipes.engines.toolchain.locate import VariableLoader
 
 LOAD_ENV = Option(
     False,
@@ -16,23 +23,15 @@ LOAD_ENV = Option(
 )
 
 
-class NoEnvironment(Exception):
-    """The environment that config asks for cannot be had. The text says what to do."""
+class DotenvMissingError(OSError):
+    """python-dotenv is not installed. It is an OSError, since it keeps a tool from starting."""
 
 
-def for_tools(
-    config: Config, folder: str, load_env: bool = False, borrow: bool = False
-) -> dict[str, str]:
-    """The environment for a tool that runs in a trusted folder of the project.
-
-    The project's tools come first on PATH; with `borrow`, a worktree also gets those of its main
-    checkout. The app's variables are in it only with `load_env`, the value of a LOAD_ENV option.
-    """
-    from recipes.engines.toolchain import locate
-
-    project = config.project
-    app = _app_variables(config, folder) if load_env else {}
-    return locate.environment(folder, project.root, project.main if borrow else "", app)
+def loader(options: Mapping[str, Any]) -> VariableLoader:
+    """The function that gives the app's variables in a folder, as a recipe's options ask."""
+    if options["load_env"]:
+        return _app_variables
+    return lambda config, folder: {}
 
 
 def _app_variables(config: Config, folder: str) -> dict[str, str]:
@@ -42,5 +41,5 @@ def _app_variables(config: Config, folder: str) -> dict[str, str]:
         from common import installation
 
         fix = installation.command("setup", in_session=True)
-        raise NoEnvironment(f"load_env needs python-dotenv. Install it with: {fix}") from None
+        raise DotenvMissingError(f"load_env needs python-dotenv. Install it with: {fix}") from None
     return app_variables(config, folder)

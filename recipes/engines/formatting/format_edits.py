@@ -1,4 +1,8 @@
-"""Formatting what the agent wrote, and nothing else."""
+"""Formatting what the agent wrote, and nothing else.
+
+A legacy file is one that was not formatted before the agent's edit. Only the edited lines of such
+a file may change.
+"""
 
 from __future__ import annotations
 
@@ -6,169 +10,223 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from itertools import islice
-from typing import Any
+from typing import NamedTuple
 
 from common.credentials import excerpt
-from recipes.engines.formatting import formatter_calls
-from recipes.engines.formatting.formatter_calls import Unparsable, format_many, format_one
-from recipes.engines.formatting.formatters import FORMATTERS, IN_PLACE, Command, Formatter
-from recipes.engines.toolchain import edits, tool
-from recipes.engines.toolchain.edits import Edit, Span
-from recipes.engines.toolchain.tool import Setup, Trouble, Workshop
+from recipes.engines.formatting.formatter_calls import (
+    UnparsableError,
+    format_files,
+    format_text,
+    overwrite,
+)
+from recipes.engines.formatting.formatters import IN_PLACE, Formatter
+from recipes.engines.formatting.spans import (
+    changed_spans,
+    differs_only_in,
+    editable_spans,
+    trim_blank_lines,
+)
+from recipes.engines.toolchain.file_edit import FileEdit, LineSpan, read_bytes
+from recipes.engines.toolchain.project_tool import ProjectTool, partition
+from recipes.engines.toolchain.tool_job import ToolFailedError
+
+Recording = Callable[[list[str]], AbstractContextManager[object]]
 
 MAX_RANGE_CALLS = 10
-_IMPORTS = re.compile(
+_MAX_ERROR_LENGTH = 800
+_IMPORT = re.compile(
     rb"^[ \t]*(?:import|from|use|using|#[ \t]*include)\b[^\n({]*(?:[({][^)}]{0,4000}[)}])?.*",
     re.MULTILINE,
 )
+_OPTIONAL_IMPORT_WORDS = {b"as", b"self"}
 _WORD = re.compile(rb"[A-Za-z][A-Za-z0-9]*")
 
 
-class Outcome:
-    """The files that were `written`, and for each file with bad syntax the formatter's words."""
+class SyntaxProblem(NamedTuple):
+    """A formatter's own words about a file that it could not parse, with credentials masked."""
+
+    formatter: str
+    message: str
+
+
+class FormatResult:
+    """What came of formatting some edits. A formatter's own errors go to its job instead."""
 
     def __init__(self) -> None:
         self.written: list[str] = []
-        self.errors: dict[str, str] = {}
-
-
-def formatter_for(
-    shop: Workshop, path: str, content: bytes, options: Mapping[str, Any]
-) -> Setup[Formatter] | None:
-    """A command from config comes first. An empty one means: leave such files alone."""
-    if content.decode(errors="ignore").encode() != content:
-        return None  # not UTF-8: prettier would put U+FFFD for every such letter
-    for command in shop.matching(options["commands"], path)[-1:]:
-        return Setup(shop, Command(command), path) if command.strip() else None
-    rows = [
-        row for row in FORMATTERS if row.name not in options["skip"] and row.takes(path, content)
-    ]
-    setup = tool.nearest(shop, rows, path)
-    return None if setup and setup.tool.excludes(path, setup.folder, shop.root) else setup
+        self.syntax_errors: dict[str, SyntaxProblem] = {}  # by path
+        #: By formatter: the first legacy file whose edited lines it could not format alone.
+        self.left_unformatted: dict[str, str] = {}
 
 
 def format_edits(
-    shop: Workshop,
-    work: Mapping[Setup[Formatter], Sequence[Edit]],
-    recording: Callable[[list[str]], AbstractContextManager[object]] = nullcontext,
-) -> Outcome:
-    """Files are written within `recording(paths)`. What a person should hear goes to the shop."""
-    outcome = Outcome()
-    for setup, group in work.items():
-        by_path = {edit.path: edit for edit in group}
-        contents: dict[str, bytes] = {}
-        with setup.noting_trouble():
-            for paths in tool.in_portions(list(by_path)):
-                with recording(paths) if setup.tool.mode == IN_PLACE else nullcontext():
-                    answers = format_many(setup, {path: by_path[path].after for path in paths})
-                # Those with an answer go first, so that a failure does not cost them theirs.
-                for path in sorted(paths, key=lambda path: path not in answers):
-                    content = _settle(setup, by_path[path], answers.get(path), outcome)
-                    if content != by_path[path].after:
-                        contents[path] = content
-        # Someone may have saved a file while the formatter ran.
-        fresh = [path for path in contents if edits.content_of(path) == by_path[path].after]
-        with setup.noting_trouble(), recording(fresh) if fresh else nullcontext():
-            for path in fresh:
-                formatter_calls.rewrite(path, contents[path])
-                outcome.written.append(path)
-    return outcome
+    groups: Mapping[ProjectTool[Formatter], Sequence[FileEdit]], recording: Recording = nullcontext
+) -> FormatResult:
+    """Format each group of edits with its formatter. Files change only in `recording(paths)`."""
+    result = FormatResult()
+    for formatter, edits in groups.items():
+        group = _FormatGroup(formatter, edits, recording, result)
+        with formatter.reporting_errors():
+            group.format()
+        with formatter.reporting_errors():  # what was formatted before an error is still written
+            group.write()
+    return result
 
 
-def _settle(setup: Setup[Formatter], edit: Edit, whole: bytes | None, outcome: Outcome) -> bytes:
-    """What the file is to hold. `whole` is all of it formatted, if that is known yet."""
-    try:
-        whole = _alone(setup, edit) if whole is None else whole
-    except Unparsable as error:
-        # A template that the formatter never could read is no fault of the agent's.
-        if edit.before is None or _attempt(setup, edit.path, edit.before) is not None:
-            heading = f"{setup.tool.name} could not format {setup.shop.shown(edit.path)}"
-            outcome.errors[edit.path] = f"{heading}:\n{excerpt(str(error), 800)}"
-        return edit.after
-    content = _within_bounds(setup, edit, whole)
-    return content if content != edit.after and _only_formats(setup, edit, content) else edit.after
+class _FormatGroup:
+    """The edits that share a formatter."""
 
+    def __init__(
+        self,
+        formatter: ProjectTool[Formatter],
+        edits: Sequence[FileEdit],
+        recording: Recording,
+        result: FormatResult,
+    ) -> None:
+        self._formatter = formatter
+        self._edits = {edit.path: edit for edit in edits}
+        self._recording = recording
+        self._result = result
+        self._new_contents: dict[str, bytes] = {}
 
-def _alone(setup: Setup[Formatter], edit: Edit) -> bytes:
-    """For a file that the batch's call left in doubt. Raises Unparsable.
+    def format(self) -> None:
+        """Work out what each file is to hold."""
+        for paths in partition(list(self._edits)):
+            outputs = self._format_together(paths)
+            # Those with an output go first, so that another file's failure does not cost it them.
+            for path in sorted(paths, key=lambda path: path not in outputs):
+                edit = self._edits[path]
+                content = self._content_for(edit, outputs.get(path))
+                if content != edit.after and self._is_only_layout(edit, content):
+                    self._new_contents[path] = content
 
-    What an in-place tool makes of a mere text is never written: a command may not find its config
-    there, and biome ignores its excludes and, before 2.0, turns `✔` into `√`.
-    """
-    text = format_one(setup, edit.path, edit.after)
-    if setup.tool.mode != IN_PLACE or text == edit.after:
-        return text
-    return format_many(setup, {edit.path: edit.after}).get(edit.path, edit.after)
+    def write(self) -> None:
+        """Write the new contents, except to a file that was saved while the formatter ran."""
+        paths = [path for path in self._new_contents if read_bytes(path) == self._edits[path].after]
+        if not paths:
+            return
+        with self._recording(paths):
+            for path in paths:
+                overwrite(path, self._new_contents[path])
+                self._result.written.append(path)
 
+    def _format_together(self, paths: list[str]) -> dict[str, bytes]:
+        sources = {path: self._edits[path].after for path in paths}
+        if self._formatter.tool.mode != IN_PLACE:
+            return format_files(self._formatter, sources)
+        with self._recording(paths):
+            return format_files(self._formatter, sources)
 
-def _within_bounds(setup: Setup[Formatter], edit: Edit, whole: bytes) -> bytes:
-    """The whole formatted file, unless that would restyle lines that were there before."""
-    if whole == edit.after or not (edit.before or b"").strip():
-        return whole
-    if edits.differs_only_in(edit.spans, edit.after, whole):
-        return whole
-    if not any(edits.restyled(edit.spans, edit.after, whole)):
-        return edit.after
-    if edit.before and _attempt(setup, edit.path, edit.before) == edit.before:
-        return whole
-    content = _in_ranges(setup, edit, whole) if setup.tool.ranges_for(edit.path) else None
-    if content is None:
-        name, file = setup.tool.name, setup.shop.shown(edit.path)
-        setup.shop.notices.setdefault(
-            f"legacy {name}",
-            f"{file} was not formatted before, and {name} cannot format the edited lines alone, "
-            f"so it stays as written. Run {name} on such a file once to change that.",
-        )
-    return content or edit.after
+    def _content_for(self, edit: FileEdit, whole: bytes | None) -> bytes:
+        """What the file is to hold. `whole` is all of it formatted, if that is known yet."""
+        if whole is None:
+            try:
+                whole = self._format_alone(edit)
+            except UnparsableError as error:
+                self._note_syntax_error(edit, error)
+                return edit.after
+        return self._limit_to_edit(edit, whole)
 
+    def _format_alone(self, edit: FileEdit) -> bytes:
+        """Format a file that the call for all left in doubt. Raises UnparsableError.
 
-def _in_ranges(setup: Setup[Formatter], edit: Edit, whole: bytes) -> bytes | None:
-    """None if the tool reached past the edited lines each time, as it does to end a statement."""
-    spans = [span for span in edit.spans if _without_blanks(edit, span)]
-    if setup.tool.several_ranges and spans:
-        calls = [spans]
-    else:
-        wanting = edits.restyled(spans, edit.after, whole)
-        calls = [[span] for span in islice(wanting, MAX_RANGE_CALLS)]
-    content, refused = edit.after, 0
-    for call in reversed(calls):  # from the end, so that the earlier line numbers stay true
-        asked = [inner for span in call for inner in _without_blanks(edit, span)]
-        text = _attempt(setup, edit.path, content, asked)
-        if text is not None and edits.differs_only_in(call, content, text):
-            content = text
-        else:
-            refused += 1
-    return None if refused and content == edit.after else content
+        What an in-place tool makes of a mere text is never written: a command may not find its
+        config there, and biome ignores its excludes and, before 2.0, turns `✔` into `√`.
+        """
+        text = format_text(self._formatter, edit.path, edit.after)
+        if self._formatter.tool.mode != IN_PLACE or text == edit.after:
+            return text
+        outputs = format_files(self._formatter, {edit.path: edit.after})
+        return outputs.get(edit.path, edit.after)
 
+    def _note_syntax_error(self, edit: FileEdit, error: UnparsableError) -> None:
+        """Note the error, unless the formatter never could read the file, as with a template."""
+        if edit.before is None or self._try_format(edit.path, edit.before) is not None:
+            message = excerpt(str(error), _MAX_ERROR_LENGTH)
+            self._result.syntax_errors[edit.path] = SyntaxProblem(self._formatter.name, message)
 
-def _without_blanks(edit: Edit, span: Span) -> list[Span]:
-    filled = [line for line in range(*span) if edit.lines[line].strip()]
-    return [(filled[0], filled[-1] + 1)] if filled else []
+    def _limit_to_edit(self, edit: FileEdit, whole: bytes) -> bytes:
+        """The whole formatted file, unless that would restyle the other lines of a legacy file."""
+        if whole == edit.after or edit.before is None or not edit.before.strip():
+            return whole
+        spans = editable_spans(edit)
+        if differs_only_in(spans, edit.after, whole):
+            return whole
+        if not any(changed_spans(spans, edit.after, whole)):
+            return edit.after
+        was_formatted = self._try_format(edit.path, edit.before) == edit.before
+        if was_formatted:
+            return whole
+        content = self._format_spans(edit, spans, whole)
+        if content is None:
+            self._result.left_unformatted.setdefault(self._formatter.name, edit.path)
+        return content or edit.after
 
+    def _format_spans(self, edit: FileEdit, spans: list[LineSpan], whole: bytes) -> bytes | None:
+        """The file with only these spans formatted.
 
-def _attempt(
-    setup: Setup[Formatter], path: str, source: bytes, spans: Sequence[Span] = ()
-) -> bytes | None:
-    try:
-        return format_one(setup, path, source, spans)
-    except Unparsable:
-        return None
-    except Trouble as trouble:
-        if spans and trouble.key.startswith("failed"):  # a version from before it had ranges
+        None if the tool has no ranges, or reached past them each time, as to end a statement.
+        """
+        if not self._formatter.tool.supports_ranges(edit.path):
             return None
-        raise
+        trimmed = {}
+        for span in spans:
+            if without_blanks := trim_blank_lines(span, edit.lines):
+                trimmed[span] = without_blanks
+        content = edit.after
+        any_rejected = False
+        # From the end, so that the line numbers of the earlier spans stay true.
+        for allowed in reversed(self._spans_per_call(edit, list(trimmed), whole)):
+            text = self._try_format(edit.path, content, [trimmed[span] for span in allowed])
+            if text is not None and differs_only_in(allowed, content, text):
+                content = text
+            else:
+                any_rejected = True
+        if any_rejected and content == edit.after:
+            return None
+        return content
+
+    def _spans_per_call(
+        self, edit: FileEdit, spans: list[LineSpan], whole: bytes
+    ) -> list[list[LineSpan]]:
+        """All spans in one call, if the tool can; else a call for each span that needs one."""
+        if self._formatter.tool.takes_several_ranges and spans:
+            return [spans]
+        unformatted = changed_spans(spans, edit.after, whole)
+        return [[span] for span in islice(unformatted, MAX_RANGE_CALLS)]
+
+    def _try_format(self, path: str, source: bytes, spans: Sequence[LineSpan] = ()) -> bytes | None:
+        """The formatted text, or None if the tool cannot parse it or rejects the ranges."""
+        try:
+            return format_text(self._formatter, path, source, spans)
+        except UnparsableError:
+            return None
+        except ToolFailedError:
+            if spans:  # a version from before it had ranges
+                return None
+            raise
+
+    def _is_only_layout(self, edit: FileEdit, content: bytes) -> bool:
+        """Whether the output has lost no import, and gained nothing that a config file printed."""
+        if _drops_an_import(edit.after, content):
+            return False
+        first_line = content.lstrip().partition(b"\n")[0].lower()
+        prints_files = bool(self._formatter.tool.separator_suffix)
+        if prints_files and _has_foreign_words(first_line, edit.after):
+            noise = first_line.decode(errors="replace")
+            error = self._formatter.failure(f"it printed more than the file: {noise}")
+            self._formatter.job.report(error)
+            return False
+        return True
 
 
-def _only_formats(setup: Setup[Formatter], edit: Edit, content: bytes) -> bool:
-    """A plugin may drop an import whose use comes in the next edit, and a config file may print."""
-    imported = {word for line in _IMPORTS.findall(edit.after) for word in _WORD.findall(line)}
-    if imported - {b"as", b"self"} - set(_WORD.findall(content)):
-        return False
-    first_line = content.lstrip().partition(b"\n")[0].lower()
-    source = edit.after.lower() + b"@format"  # prettier can be told to add this mark
-    foreign = [word for word in re.findall(rb"[a-z]{3,}", first_line) if word not in source]
-    if foreign and setup.tool.separator[0]:
-        noise = first_line.decode(errors="replace")
-        setup.shop.note(setup.failure(f"it printed more than the file: {noise}"))
-        return False
-    return True
+def _drops_an_import(source: bytes, output: bytes) -> bool:
+    """Whether an imported name is gone. A plugin may drop one whose use comes in the next edit."""
+    imported = set(_WORD.findall(b"\n".join(_IMPORT.findall(source))))
+    kept = set(_WORD.findall(output))
+    return bool(imported - _OPTIONAL_IMPORT_WORDS - kept)
+
+
+def _has_foreign_words(lowercase_line: bytes, source: bytes) -> bool:
+    known = source.lower() + b"@format"  # prettier can be told to add this mark
+    return any(word not in known for word in re.findall(rb"[a-z]{3,}", lowercase_line))

@@ -11,69 +11,109 @@ from contextlib import contextmanager
 from common.paths import is_within
 from recipes.engines import file_kinds
 from recipes.engines.toolchain import locate
-from recipes.engines.toolchain.edits import Edit
+from recipes.engines.toolchain.file_edit import FileEdit
 
 MAX_FILES = 20_000
 MAX_BYTES = 200_000_000
-_LARGE_FILE = 10_000_000
+_MAX_FILE_BYTES = 10_000_000
 
 
 @contextmanager
-def earlier_tree(root: str, folder: str, edits: Sequence[Edit]) -> Iterator[str]:
-    """The copy's top. Raises OSError if it would be too large, or cannot be made.
+def earlier_tree(root: str, folder: str, edits: Sequence[FileEdit]) -> Iterator[str]:
+    """Make the copy, and give its top. Raises OSError if it is too large, or cannot be made.
 
     The sources in `folder` are copied, as some tools do not follow links. All else is linked.
     """
-    replaced = {path for edit in edits for path in (edit.path, edit.origin)}
-    parents = {folder, *map(os.path.dirname, replaced)}
-    real = {above for parent in parents for above in locate.folders_up(parent, root)}
     with tempfile.TemporaryDirectory(prefix="hookbook-") as scratch:
         top = os.path.join(os.path.realpath(scratch), os.path.basename(root))
-        for parent in real:  # first, so that no earlier content is ever written through a link
-            os.makedirs(top + parent[len(root) :], exist_ok=True)
-        for edit in edits:
-            if edit.before is not None:
-                with open(top + edit.origin[len(root) :], "wb") as file:
-                    file.write(edit.before)
-        pending = [parent for parent in real if os.path.isdir(parent)]
-        files = size = 0
-        while pending:
-            for entry in list(os.scandir(pending.pop())):
-                if entry.path in replaced or entry.path in real or entry.name == ".git":
-                    continue
-                copy = top + entry.path[len(root) :]
-                if entry.is_symlink():
-                    os.symlink(os.readlink(entry.path), copy)
-                elif _is_left_out(entry):
-                    continue
-                elif not is_within(entry.path, folder) or not _is_source(entry):
-                    os.symlink(entry.path, copy, entry.is_dir())
-                elif entry.is_dir():
-                    os.mkdir(copy)
-                    pending.append(entry.path)
-                else:
-                    shutil.copy(entry.path, copy)
-                    size += entry.stat().st_size
-                files += 1
-                if files > MAX_FILES or size > MAX_BYTES:
-                    raise OSError("the project is too large to copy")
+        _TreeCopier(root, top, folder).copy_without(edits)
         yield top
 
 
+def moved(path: str, old_top: str, new_top: str) -> str:
+    """The path that has the same place under `new_top` as this one has under `old_top`."""
+    return new_top + path[len(old_top) :]
+
+
+class _TreeCopier:
+    """Fills `top` from `root`, and counts what that takes."""
+
+    def __init__(self, root: str, top: str, source_folder: str) -> None:
+        self._root = root
+        self._top = top
+        self._source_folder = source_folder
+        self._pending: list[str] = []  # folders whose entries are yet to be added
+        self._files = 0
+        self._bytes = 0
+
+    def copy_without(self, edits: Sequence[FileEdit]) -> None:
+        """Copy the tree as it is, but for the edited files, which get their earlier contents."""
+        edited = {edit.path for edit in edits} | {edit.origin for edit in edits}
+        # The folders come first, so that no earlier content is ever written through a link.
+        folders = self._make_folders({self._source_folder, *map(os.path.dirname, edited)})
+        for edit in edits:
+            if edit.before is not None:
+                with open(self._in_copy(edit.origin), "wb") as file:
+                    file.write(edit.before)
+        done = edited | folders
+        self._pending = list(filter(os.path.isdir, folders))
+        while self._pending:
+            for entry in list(os.scandir(self._pending.pop())):
+                if entry.path not in done and not _is_left_out(entry):
+                    self._add(entry)
+
+    def _in_copy(self, path: str) -> str:
+        return moved(path, self._root, self._top)
+
+    def _make_folders(self, folders: set[str]) -> set[str]:
+        """Make these folders and their parents in the copy. Gives the project's paths of all."""
+        made = set()
+        for folder in folders:
+            made.update(locate.folders_up(folder, self._root))
+        for folder in made:
+            os.makedirs(self._in_copy(folder), exist_ok=True)
+        return made
+
+    def _add(self, entry: os.DirEntry[str]) -> None:
+        target = self._in_copy(entry.path)
+        if entry.is_symlink():
+            os.symlink(os.readlink(entry.path), target)
+        elif not is_within(entry.path, self._source_folder) or not _is_source(entry):
+            os.symlink(entry.path, target, target_is_directory=entry.is_dir())
+        elif entry.is_dir():
+            os.mkdir(target)
+            self._pending.append(entry.path)
+        else:
+            shutil.copy(entry.path, target)
+            self._bytes += entry.stat().st_size
+        self._files += 1
+        if self._files > MAX_FILES or self._bytes > MAX_BYTES:
+            raise OSError("the project is too large to copy")
+
+
 def _is_left_out(entry: os.DirEntry[str]) -> bool:
-    """Through a link, a build in the copy would overwrite the project's own results."""
+    """Whether it is `.git`, a cache, a large file or a special one.
+
+    Through a link to a cache, a build in the copy would overwrite the project's own results.
+    """
+    if entry.name == ".git":
+        return True
+    if entry.is_symlink():
+        return False
     if entry.is_dir():
-        cache = entry.name == "__pycache__" or _holds(entry, "CACHEDIR.TAG")
-        return cache and not _holds(entry, "pyvenv.cfg")
-    return not entry.is_file() or entry.stat().st_size > _LARGE_FILE
+        is_cache = entry.name == "__pycache__" or _contains(entry, "CACHEDIR.TAG")
+        return is_cache and not _contains(entry, "pyvenv.cfg")
+    return not entry.is_file() or entry.stat().st_size > _MAX_FILE_BYTES
 
 
 def _is_source(entry: os.DirEntry[str]) -> bool:
+    """Whether it is no secret, hidden folder, installed dependency or other repository."""
     if not entry.is_dir():
         return not file_kinds.is_secret(entry.path)
-    installed = entry.name == "node_modules" or _holds(entry, "pyvenv.cfg") or _holds(entry, ".git")
-    return not installed and not entry.name.startswith(".")
+    if entry.name == "node_modules" or entry.name.startswith("."):
+        return False
+    return not _contains(entry, "pyvenv.cfg") and not _contains(entry, ".git")
 
 
-def _holds(entry: os.DirEntry[str], name: str) -> bool:
-    return os.path.exists(os.path.join(entry.path, name))
+def _contains(folder: os.DirEntry[str], name: str) -> bool:
+    return os.path.exists(os.path.join(folder.path, name))

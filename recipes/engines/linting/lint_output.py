@@ -1,4 +1,4 @@
-"""Linters' output as findings."""
+"""Parsing what linters print."""
 
 from __future__ import annotations
 
@@ -11,69 +11,87 @@ _COMPILER_STYLE = re.compile(
     r"^(vet: )?((?:[A-Za-z]:)?[^:\n]+):(\d+)(?::\d+)*(?:: *| +)(.+)", re.MULTILINE
 )
 _TSC_STYLE = re.compile(r"^(\S.*?)\((\d+),\d+\): error (.+(?:\n +.+)?)", re.MULTILINE)
-_STOPS_A_LINTER = re.compile(r"\[syntax\]|\[SC107[23]\]|^error(\[E\d+\])?: |^TS1\d{3}:|E999")
+_RUFF_PARSE_ERROR = re.compile(r"^error: Failed to parse (.+?):(\d+):\d+: (.+)", re.MULTILINE)
+_FATAL = re.compile(r"\[syntax\]|\[SC107[23]\]|^error(\[E\d+\])?: |^TS1\d{3}:|E999")
 
 
-class Finding(NamedTuple):
-    """A `fatal` one, such as a syntax error, keeps the linter from seeing others."""
+class LintFinding(NamedTuple):
+    """One thing that a linter found, on a line that counts from 1.
+
+    A `fatal` one, such as a syntax error, keeps the linter from seeing others. `linter` is filled
+    in by whoever ran it.
+    """
 
     path: str
     line: int
     message: str
     fatal: bool = False
+    linter: str = ""
 
 
-def compiler_style(output: str) -> Iterator[Finding]:
-    """`file:line: message`, with or without a column."""
-    for type_error, path, line, message in _COMPILER_STYLE.findall(output):
-        fatal = bool(type_error or _STOPS_A_LINTER.search(message))
-        yield Finding(path, int(line), message.strip(), fatal)
+def parse_compiler_style(output: str) -> Iterator[LintFinding]:
+    """The lines of the form `file:line: message`, with or without a column."""
+    for go_type_error, path, line, message in _COMPILER_STYLE.findall(output):
+        fatal = bool(go_type_error) or _is_fatal(message)
+        yield LintFinding(path, int(line), message.strip(), fatal)
 
 
-def mypy(output: str) -> Iterator[Finding]:
-    """Its notes only explain an error."""
-    for found in compiler_style(output):
-        if found.message.startswith("error: "):
-            message = found.message.removeprefix("error: ")
-            yield found._replace(message=message, fatal="[syntax]" in message)
+def parse_mypy(output: str) -> Iterator[LintFinding]:
+    """mypy's errors. Its notes only explain them."""
+    for finding in parse_compiler_style(output):
+        if finding.message.startswith("error: "):
+            message = finding.message.removeprefix("error: ")
+            yield finding._replace(message=message, fatal="[syntax]" in message)
 
 
-def shellcheck(output: str) -> Iterator[Finding]:
-    for found in compiler_style(output):
-        message = found.message.partition(": ")[2]
-        yield found._replace(message=message, fatal=bool(_STOPS_A_LINTER.search(message)))
+def parse_shellcheck(output: str) -> Iterator[LintFinding]:
+    """shellcheck's gcc format, without the severity that each message starts with."""
+    for finding in parse_compiler_style(output):
+        _severity, _, message = finding.message.partition(": ")
+        yield finding._replace(message=message, fatal=_is_fatal(message))
 
 
-def tsc(output: str) -> Iterator[Finding]:
+def parse_tsc(output: str) -> Iterator[LintFinding]:
+    """tsc's errors, each with the first line of its explanation."""
     for path, line, message in _TSC_STYLE.findall(output):
-        yield Finding(path, int(line), message, bool(_STOPS_A_LINTER.search(message)))
+        yield LintFinding(path, int(line), message, _is_fatal(message))
 
 
-def ruff(output: str) -> Iterator[Finding]:
-    for found in _json_list(output):
-        code = found["code"] or "invalid-syntax"
+def parse_ruff(output: str) -> Iterator[LintFinding]:
+    """ruff's JSON, and the syntax errors that it prints beside that."""
+    for entry in _json_list(output):
+        code = entry["code"] or "invalid-syntax"
+        line = (entry["location"] or {}).get("row", 1)
         fatal = code in ("invalid-syntax", "E999")
-        row = (found["location"] or {}).get("row", 1)
-        yield Finding(found["filename"], row, f"{found['message']} [{code}]", fatal)
+        yield LintFinding(entry["filename"], line, f"{entry['message']} [{code}]", fatal)
     # Before 0.5, a syntax error was a finding only if the config selected E999.
-    for path, line, message in re.findall(
-        r"(?m)^error: Failed to parse (.+?):(\d+):\d+: (.+)", output
-    ):
-        yield Finding(path, int(line), f"{message} [invalid-syntax]", True)
+    for path, line, message in _RUFF_PARSE_ERROR.findall(output):
+        yield LintFinding(path, int(line), f"{message} [invalid-syntax]", fatal=True)
 
 
-def eslint(output: str) -> Iterator[Finding]:
+def parse_eslint(output: str) -> Iterator[LintFinding]:
+    """eslint's JSON."""
     for file in _json_list(output):
-        for found in file["messages"]:
-            if "line" in found:  # the rest say that a file is ignored
-                message = found["message"] + (f" [{found['ruleId']}]" if found["ruleId"] else "")
-                yield Finding(file["filePath"], found["line"], message, bool(found.get("fatal")))
+        for entry in file["messages"]:
+            if "line" not in entry:  # it says that the file is ignored
+                continue
+            message = entry["message"]
+            if entry["ruleId"]:
+                message += f" [{entry['ruleId']}]"
+            yield LintFinding(file["filePath"], entry["line"], message, bool(entry.get("fatal")))
+
+
+def _is_fatal(message: str) -> bool:
+    return _FATAL.search(message) is not None
 
 
 def _json_list(output: str) -> list[Any]:
-    """A config file or a plugin may print before it, and warnings may follow."""
+    """The list of objects in the output. A plugin may print before it, and warnings may follow."""
     start = re.search(r'^\[\s*\{\s*"', output, re.MULTILINE)
+    if not start:
+        return []
     try:
-        return list(json.JSONDecoder().raw_decode(output, start.start())[0]) if start else []
+        entries, _ = json.JSONDecoder().raw_decode(output, start.start())
     except ValueError:
         return []
+    return list(entries)

@@ -1,164 +1,297 @@
-"""The linters, one row each. All that a project configured for a file are run."""
+"""The linters, one row each, and which of them a file gets."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from common import repository, state
-from recipes.engines.formatting.formatters import RUFF_SIGNS, SCRIPTS
 from recipes.engines.linting import lint_output
-from recipes.engines.linting.lint_output import Finding
+from recipes.engines.linting.lint_output import LintFinding
 from recipes.engines.toolchain import locate, tool_config
-from recipes.engines.toolchain.tool import Sign, Tool
+from recipes.engines.toolchain.project_tool import ProjectTool, find_nearest
+from recipes.engines.toolchain.tool import (
+    JAVASCRIPT_SUFFIXES,
+    PYTHON_SUFFIXES,
+    RUFF_MARKERS,
+    SHELL_SUFFIXES,
+    ConfigMarker,
+    Tool,
+)
+from recipes.engines.toolchain.tool_job import ToolJob
 
 
 class Linter(Tool):
-    """A fast linter looks at single files: `many` takes their names, and `one` a text on stdin.
+    """A row of the linter table.
 
-    A `slow` one looks at the whole project, and waits for the end of the turn.
+    A fast linter looks at single files. A `slow` one looks at the whole project, and waits for the
+    end of the turn.
     """
 
     slow = False
-    many: tuple[str, ...] = ()
-    one: tuple[str, ...] = ()
+    #: The arguments of each call. A fast linter gets the files after them.
+    batch_arguments: tuple[str, ...] = ()
+    #: The arguments of the call for one text on stdin. `{file}` is the text's file.
+    stdin_arguments: tuple[str, ...] = ()
 
-    def findings(self, output: str) -> Iterator[Finding]:
-        return lint_output.compiler_style(output)
+    def parse(self, output: str) -> Iterator[LintFinding]:
+        """The findings in what the linter printed."""
+        return lint_output.parse_compiler_style(output)
 
-    def calls(self, folder: str, files: list[str], earlier: bool) -> list[list[str]]:
-        """The arguments of each call. With `earlier`, they run in a copy of the folder."""
+    def calls(self, folder: str, files: list[str], *, in_copy: bool) -> list[list[str]]:
+        """The arguments of each call that it takes. `in_copy`: they run in a copy of the folder."""
         if self.slow:
-            return [list(self.many)]
-        return [[*self.many, *files]] if files else []
+            return [list(self.batch_arguments)]
+        if not files:
+            return []
+        return [[*self.batch_arguments, *files]]
 
 
-def _cache(folder: str, name: str, earlier: bool) -> str:
-    """Outside the project. The copy has its own, or each run would spoil the other's."""
+def _cache_path(folder: str, name: str, *, in_copy: bool) -> str:
+    """Where a linter keeps its cache, outside the project.
+
+    The copy has a cache of its own, or each run would spoil the other's.
+    """
     store = state.cache_store(folder)
     state.make_private_dirs(store.path())
     os.utime(store.path())  # in use, so not to be pruned
-    return store.path(name + ("-earlier" if earlier else ""))
+    return store.path(f"{name}-earlier" if in_copy else name)
 
 
-class Ruff(Linter):
-    name, programs, install, tried = "ruff", ("ruff",), "pip ruff", "0.17.8"
-    suffixes, signs = (".py", ".pyi"), RUFF_SIGNS
-    many = (
-        *("check", "--no-fix", "--no-fix-only", "--no-cache"),
-        *("--force-exclude", "--output-format=json"),
+class RuffCheck(Linter):
+    name = "ruff"
+    programs = ("ruff",)
+    install = "pip ruff"
+    tested_version = "0.17.8"
+    suffixes = PYTHON_SUFFIXES
+    markers = RUFF_MARKERS
+    batch_arguments = (
+        "check",
+        "--no-fix",
+        "--no-fix-only",
+        "--no-cache",
+        "--force-exclude",
+        "--output-format=json",
     )
-    one = (*many, "--stdin-filename={file}", "-")
-    findings = staticmethod(lint_output.ruff)
+    stdin_arguments = (*batch_arguments, "--stdin-filename={file}", "-")
+    parse = staticmethod(lint_output.parse_ruff)
 
 
 class Eslint(Linter):
-    name, programs, install, tried = "eslint", ("eslint",), "npm eslint", "10.17.0"
-    suffixes = (*SCRIPTS, ".vue", ".svelte", ".astro")
-    signs = (
-        Sign(*(f"eslint.config.{end}" for end in ("js", "mjs", "cjs", "ts", "mts", "cts"))),
-        Sign(".eslintrc"),
-        Sign(*(f".eslintrc.{end}" for end in ("js", "cjs", "json", "yaml", "yml"))),
-        Sign(
+    name = "eslint"
+    programs = ("eslint",)
+    install = "npm eslint"
+    tested_version = "10.17.0"
+    suffixes = (*JAVASCRIPT_SUFFIXES, ".vue", ".svelte", ".astro")
+    markers = (
+        ConfigMarker(*(f"eslint.config.{end}" for end in ("js", "mjs", "cjs", "ts", "mts", "cts"))),
+        ConfigMarker(".eslintrc"),
+        ConfigMarker(*(f".eslintrc.{end}" for end in ("js", "cjs", "json", "yaml", "yml"))),
+        ConfigMarker(
             "package.json",
-            holds=lambda text: tool_config.has_json_key(text, "eslintConfig"),
+            containing=lambda text: tool_config.has_json_key(text, "eslintConfig"),
             note='`"eslintConfig"`',
         ),
     )
     # Without --cache, eslint deletes the cache file, so it is pointed away from the project's.
-    many = ("--format=json", "--cache-location=.hookbook-has-no-eslintcache")
-    one = (*many, "--stdin", "--stdin-filename={file}")
-    findings = staticmethod(lint_output.eslint)
+    batch_arguments = ("--format=json", "--cache-location=.hookbook-has-no-eslintcache")
+    stdin_arguments = (*batch_arguments, "--stdin", "--stdin-filename={file}")
+    parse = staticmethod(lint_output.parse_eslint)
 
 
 class Shellcheck(Linter):
-    name, programs, tried = "shellcheck", ("shellcheck",), "0.11.0"
+    name = "shellcheck"
+    programs = ("shellcheck",)
     install = "system shellcheck"
-    suffixes, needs_sign = (".sh", ".bash", ".bats"), False
-    signs = (Sign(".shellcheckrc", "shellcheckrc"),)
-    many, one = ("--format=gcc",), ("--format=gcc", "-")
-    findings = staticmethod(lint_output.shellcheck)
+    tested_version = "0.11.0"
+    suffixes = SHELL_SUFFIXES
+    markers = (ConfigMarker(".shellcheckrc", "shellcheckrc"),)
+    needs_config = False
+    batch_arguments = ("--format=gcc",)
+    stdin_arguments = ("--format=gcc", "-")
+    parse = staticmethod(lint_output.parse_shellcheck)
 
 
 class Mypy(Linter):
-    name, programs, install, tried = "mypy", ("mypy",), "pip mypy", "2.5.0"
-    suffixes, slow = (".py", ".pyi"), True
-    signs = (
-        Sign("mypy.ini", ".mypy.ini"),
-        Sign("pyproject.toml", holds=r"^\s*\[\[?tool\.mypy[.\]]", note="`[tool.mypy]`"),
-        Sign("setup.cfg", holds=r"^\[mypy\]", note="`[mypy]`"),
+    name = "mypy"
+    programs = ("mypy",)
+    install = "pip mypy"
+    tested_version = "2.5.0"
+    suffixes = PYTHON_SUFFIXES
+    markers = (
+        ConfigMarker("mypy.ini", ".mypy.ini"),
+        ConfigMarker(
+            "pyproject.toml", containing=r"^\s*\[\[?tool\.mypy[.\]]", note="`[tool.mypy]`"
+        ),
+        ConfigMarker("setup.cfg", containing=r"^\[mypy\]", note="`[mypy]`"),
     )
-    many = ("--no-pretty", "--no-color-output", "--no-error-summary", "--show-error-codes")
-    findings = staticmethod(lint_output.mypy)
-    excludes = staticmethod(tool_config.mypy_excludes)
+    slow = True
+    batch_arguments = (
+        "--no-pretty",
+        "--no-color-output",
+        "--no-error-summary",
+        "--show-error-codes",
+    )
+    parse = staticmethod(lint_output.parse_mypy)
 
-    def calls(self, folder: str, files: list[str], earlier: bool) -> list[list[str]]:
-        """What its config names; if that is nothing, the changed files."""
-        words = [*self.many, f"--cache-dir={_cache(folder, 'mypy', earlier)}"]
-        if any(tool_config.mypy_setting(folder, key) for key in ("files", "packages", "modules")):
-            return [words]
+    def excludes(self, path: str, folder: str, root: str) -> bool:
+        """Whether `exclude` covers the file. mypy itself checks any file that is named."""
+        names = tool_config.path_and_parents(path, folder)
+        patterns = self._setting(folder, "exclude")
+        return any(tool_config.matches_any(pattern, names) for pattern in patterns if pattern)
+
+    def calls(self, folder: str, files: list[str], *, in_copy: bool) -> list[list[str]]:
+        """Check what the config names; if that is nothing, the changed files."""
+        cache = _cache_path(folder, "mypy", in_copy=in_copy)
+        arguments = [*self.batch_arguments, f"--cache-dir={cache}"]
+        if any(self._setting(folder, key) for key in ("files", "packages", "modules")):
+            return [arguments]
         files = [file for file in files if f"{file}i" not in files]  # a stub stands for its module
-        return [[*words, *files]] if files else []
+        if not files:
+            return []
+        return [[*arguments, *files]]
+
+    @staticmethod
+    def _setting(folder: str, key: str) -> list[str]:
+        """A key's values, from the first config file that has a section for mypy."""
+        for name in ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg"):
+            text = tool_config.read(os.path.join(folder, name))
+            if name.endswith(".toml"):
+                if section := tool_config.table(text, "tool.mypy"):
+                    return tool_config.strings(section, key)
+            elif section := tool_config.table(text, "mypy"):
+                match = re.search(rf"^{key}[ \t]*[=:](.*(?:\n[ \t]+.*)*)", section, re.MULTILINE)
+                return [match[1].strip()] if match else []
+        return []
 
 
 class Tsc(Linter):
-    name, programs, install, tried = "tsc", ("tsc",), "npm typescript", "7.1.2"
-    suffixes, slow = SCRIPTS, True
-    signs = (Sign("tsconfig.json"),)
-    many = ("--noEmit", "--pretty", "false", "--incremental")
-    findings = staticmethod(lint_output.tsc)
+    name = "tsc"
+    programs = ("tsc",)
+    install = "npm typescript"
+    tested_version = "7.1.2"
+    suffixes = JAVASCRIPT_SUFFIXES
+    markers = (ConfigMarker("tsconfig.json"),)
+    slow = True
+    batch_arguments = ("--noEmit", "--pretty", "false", "--incremental")
+    parse = staticmethod(lint_output.parse_tsc)
 
-    def calls(self, folder: str, files: list[str], earlier: bool) -> list[list[str]]:
-        """A tsconfig.json that only refers to others, as Vite's does, checks nothing by itself."""
+    def calls(self, folder: str, files: list[str], *, in_copy: bool) -> list[list[str]]:
+        calls = []
+        for project in self._projects(folder):
+            path = os.path.join(os.curdir, project)
+            cache = _cache_path(folder, f"tsc-{state.safe_name(project)}", in_copy=in_copy)
+            calls.append([*self.batch_arguments, "--project", path, "--tsBuildInfoFile", cache])
+        return calls
+
+    @staticmethod
+    def _projects(folder: str) -> list[str]:
+        """The folder's own project; or, if it has no files (as with Vite), those it refers to."""
         text = tool_config.read(os.path.join(folder, "tsconfig.json"))
-        hollow = re.search(r'"(files|include)"\s*:\s*\[\s*\]', text)
-        listed = re.search(r'"references"\s*:\s*\[([^\]]*)', text) if hollow else None
-        projects = re.findall(r'"path"\s*:\s*"([^"]+)"', listed[1]) if listed else ["."]
-        return [
-            [
-                *(*self.many, "--project", os.path.join(os.curdir, project)),
-                *("--tsBuildInfoFile", _cache(folder, f"tsc-{state.safe_name(project)}", earlier)),
-            ]
-            for project in projects
-        ]
+        has_no_files = re.search(r'"(files|include)"\s*:\s*\[\s*\]', text)
+        references = re.search(r'"references"\s*:\s*\[([^\]]*)', text)
+        if has_no_files and references:
+            return re.findall(r'"path"\s*:\s*"([^"]+)"', references[1])
+        return ["."]
 
 
 class GoVet(Linter):
-    name, programs, tried = "go vet", ("go",), "1.26.3"
+    name = "go vet"
+    programs = ("go",)
     install = "Go, from https://go.dev/dl"
-    suffixes, slow, signs = (".go",), True, (Sign("go.mod"),)
-    many = ("vet", "./...")
+    tested_version = "1.26.3"
+    suffixes = (".go",)
+    markers = (ConfigMarker("go.mod"),)
+    slow = True
+    batch_arguments = ("vet", "./...")
 
 
 class Clippy(Linter):
-    name, programs, tried = "clippy", ("cargo",), "0.1.95"
+    name = "clippy"
+    programs = ("cargo",)
     install = "rustup component add clippy"
-    suffixes, slow, signs = (".rs",), True, (Sign("Cargo.toml"),)
-    many = (
-        *("clippy", "--quiet", "--workspace", "--all-targets"),
-        *("--color=never", "--message-format=short"),
+    tested_version = "0.1.95"
+    suffixes = (".rs",)
+    markers = (ConfigMarker("Cargo.toml"),)
+    slow = True
+    batch_arguments = (
+        "clippy",
+        "--quiet",
+        "--workspace",
+        "--all-targets",
+        "--color=never",
+        "--message-format=short",
     )
 
-    def sign_in(self, folder: str) -> str | None:
-        """A member of a workspace is checked from the workspace's top, where paths start."""
-        workspace = Sign("Cargo.toml", holds=r"^\s*\[workspace[.\]]")
-        above = locate.folders_up(folder, repository.find_root(folder) or folder)
-        top = next((one for one in above if workspace.found_in(one)), folder)
-        return super().sign_in(folder) if top == folder else None
+    _workspace = ConfigMarker("Cargo.toml", containing=r"^\s*\[workspace[.\]]")
 
-    def calls(self, folder: str, files: list[str], earlier: bool) -> list[list[str]]:
-        """In the project's own build folder, cargo would take the copy's results for its own."""
-        target = os.path.join(folder, os.environ.get("CARGO_TARGET_DIR") or "target")
-        apart = [f"--target-dir={os.path.join(target, 'hookbook-earlier')}"]
-        return [[*self.many, *(apart if earlier else [])]]
+    def config_in(self, folder: str) -> str | None:
+        """The manifest, unless it is a workspace member's: paths start at the workspace's top."""
+        if not self._workspace.find_in(folder):
+            above = locate.folders_up(folder, repository.find_root(folder) or folder)
+            if any(map(self._workspace.find_in, above)):
+                return None
+        return super().config_in(folder)
+
+    def calls(self, folder: str, files: list[str], *, in_copy: bool) -> list[list[str]]:
+        arguments = list(self.batch_arguments)
+        if in_copy:  # in the project's build folder, cargo would take these results for its own
+            target = os.path.join(folder, os.environ.get("CARGO_TARGET_DIR") or "target")
+            arguments.append(f"--target-dir={os.path.join(target, 'hookbook-earlier')}")
+        return [arguments]
 
 
-class Command(Linter):
+class CustomLinter(Linter):
     """A command line from config that prints `file:line: message`. A fast one gets the files."""
 
-    def __init__(self, command: str, slow: bool) -> None:
-        self.command, self.name, self.slow = command, f"`{command}`", slow
+    def __init__(self, command: str, *, slow: bool) -> None:
+        self.command = command
+        self.name = f"`{command}`"
+        self.slow = slow
 
 
-LINTERS: tuple[Linter, ...] = (Ruff(), Eslint(), Shellcheck(), Mypy(), Tsc(), GoVet(), Clippy())
+LINTERS: tuple[Linter, ...] = (
+    RuffCheck(),
+    Eslint(),
+    Shellcheck(),
+    Mypy(),
+    Tsc(),
+    GoVet(),
+    Clippy(),
+)
+
+
+def linters_for(
+    job: ToolJob, path: str, content: bytes, options: Mapping[str, Any], *, slow_too: bool = True
+) -> list[ProjectTool[Linter]]:
+    """All linters that the project has for a file. `options` are lint-on-edit's."""
+    linters = []
+    for row in LINTERS:
+        if row.name in options["skip"] or (row.slow and not slow_too):
+            continue
+        if row.handles(path, content) and (linter := _in_project(job, row, path)):
+            linters.append(linter)
+    linters += _custom_linters(job, path, options["commands"], slow=False)
+    if slow_too:
+        linters += _custom_linters(job, path, options["slow_commands"], slow=True)
+    return linters
+
+
+def _in_project(job: ToolJob, row: Linter, path: str) -> ProjectTool[Linter] | None:
+    """The linter, if the project uses it for this file. Without config, it must be installed."""
+    linter = find_nearest(job, [row], path)
+    if linter and (linter.config_file or linter.program) and not linter.excludes(path):
+        return linter
+    return None
+
+
+def _custom_linters(
+    job: ToolJob, path: str, commands: Mapping[str, str], *, slow: bool
+) -> list[ProjectTool[Linter]]:
+    return [
+        ProjectTool(job, CustomLinter(command, slow=slow), path)
+        for command in job.commands_for(path, commands)
+        if command.strip()
+    ]

@@ -1,193 +1,143 @@
-"""The findings that some edits introduced: those of now, less those of before."""
+"""Running linters on the code after and before some edits, to find what the edits introduced."""
 
 from __future__ import annotations
 
 import os
-import re
-from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 from common.paths import is_within
-from common.text import one_line
-from recipes.engines.linting.earlier_tree import earlier_tree
-from recipes.engines.linting.lint_output import Finding
-from recipes.engines.linting.linters import LINTERS, Command, Linter
-from recipes.engines.toolchain import tool
-from recipes.engines.toolchain.edits import Edit, unchanged
-from recipes.engines.toolchain.tool import Setup, Trouble, Workshop
-
-_UNUSED_IMPORT = re.compile(r"F401|unused.import|imported (but|and) (un|not )used|no-unused-vars")
-
-Report = list[tuple[str, Finding]]  # each with its linter's name
-
-
-def linters_for(
-    shop: Workshop, path: str, content: bytes, options: Mapping[str, Any], slow_too: bool = True
-) -> list[Setup[Linter]]:
-    """`options` are lint-on-edit's."""
-    setups: list[Setup[Linter]] = []
-    for row in LINTERS:
-        wanted = row.name not in options["skip"] and (slow_too or not row.slow)
-        setup = tool.nearest(shop, [row], path) if wanted and row.takes(path, content) else None
-        # One that needs no config is the project's only if it is there.
-        if setup and (setup.sign or setup.program):
-            setups += [] if row.excludes(path, setup.folder, shop.root) else [setup]
-    for key, slow in (("commands", False), ("slow_commands", True))[: 1 + slow_too]:
-        lines = filter(str.strip, shop.matching(options[key], path))
-        setups += [Setup[Linter](shop, Command(line, slow), path) for line in lines]
-    return setups
+from recipes.engines.linting import baseline
+from recipes.engines.linting.earlier_tree import earlier_tree, moved
+from recipes.engines.linting.lint_output import LintFinding
+from recipes.engines.linting.linters import Linter
+from recipes.engines.toolchain.file_edit import FileEdit
+from recipes.engines.toolchain.project_tool import ProjectTool, partition, strip_colours
+from recipes.engines.toolchain.tool_job import ToolError, ToolTimeoutError
 
 
 def introduced(
-    shop: Workshop, work: Mapping[Setup[Linter], Sequence[Edit]], edits: Sequence[Edit]
-) -> Report:
-    """`edits` are all that the agent made, and `work` those for each linter."""
-    report: Report = []
-    by_path = {edit.path: edit for edit in edits}
-    for setup in sorted(work, key=lambda setup: setup.tool.slow):
-        with setup.noting_trouble():
-            paths = [edit.path for edit in work[setup]]
-            now = _lint(setup, shop.root, paths)
-            compare = _against_earlier_tree if setup.tool.slow else _against_earlier_files
-            report += [(setup.tool.name, found) for found in compare(setup, now, paths, by_path)]
-    return sorted(set(report), key=lambda entry: (entry[1], entry[0]))
+    groups: Mapping[ProjectTool[Linter], Sequence[FileEdit]], all_edits: Sequence[FileEdit]
+) -> list[LintFinding]:
+    """The findings that the edits introduced, by file and line. Fast linters run first.
+
+    `groups` has the edits for each linter, and `all_edits` all that the agent made.
+    """
+    edits = {edit.path: edit for edit in all_edits}
+    findings: set[LintFinding] = set()
+    for linter in sorted(groups, key=lambda linter: linter.tool.slow):
+        paths = [edit.path for edit in groups[linter]]
+        with linter.reporting_errors():
+            now = _lint(linter, paths, top=linter.job.root)
+            if linter.tool.slow:
+                findings.update(_new_in_project(linter, now, paths, edits))
+            else:
+                findings.update(_new_in_files(linter, now, paths, edits))
+    return sorted(findings)
 
 
-def can_wait(finding: Finding) -> bool:
-    """An import often comes one edit before its use."""
-    return bool(_UNUSED_IMPORT.search(finding.message))
-
-
-def in_words(shop: Workshop, report: Report) -> list[str]:
-    return [
-        f"{shop.shown(found.path)}:{found.line}: {one_line(found.message, 300)} ({name})"
-        for name, found in report
-    ]
-
-
-def _lint(setup: Setup[Linter], top: str, paths: Sequence[str]) -> list[Finding]:
-    """Lint in the project or in a copy of it. Paths in and out are the project's own."""
-    root = setup.shop.root
-    cwd = top + setup.folder[len(root) :]
-    files = [setup.argument(path) for path in paths if os.path.isfile(top + path[len(root) :])]
+def _lint(linter: ProjectTool[Linter], paths: Sequence[str], top: str) -> list[LintFinding]:
+    """Lint in the project, or in the copy of it at `top`. Paths in and out are the project's."""
+    root = linter.job.root
+    cwd = moved(linter.folder, root, top)
     findings = []
-    for portion in [files] if setup.tool.slow else tool.in_portions(files):
-        for words in setup.tool.calls(setup.folder, portion, top != root):
-            for found in _findings(setup, words, cwd=cwd):
-                path = os.path.normpath(os.path.join(cwd, found.path))
-                if os.path.isfile(path) and is_within(path, top):
-                    message = found.message.replace(top, root)
-                    findings.append(found._replace(path=root + path[len(top) :], message=message))
+    for arguments in _calls(linter, paths, top):
+        for finding in _run(linter, arguments, cwd=cwd):
+            path = os.path.normpath(os.path.join(cwd, finding.path))
+            if os.path.isfile(path) and is_within(path, top):
+                message = finding.message.replace(top, root)
+                findings.append(finding._replace(path=moved(path, top, root), message=message))
     return findings
 
 
-def _findings(
-    setup: Setup[Linter], words: Sequence[str], stdin: bytes = b"", cwd: str = ""
-) -> list[Finding]:
-    done = setup.run(words, stdin, cwd)
-    output = tool.plain((done.stdout + b"\n" + done.stderr).decode(errors="replace"))
-    findings = list(setup.tool.findings(output.replace("\r\n", "\n")))
-    found_nothing = setup.tool.command and done.code == 1 and not output.strip()  # as grep says it
-    if done.code != 0 and not findings and not found_nothing:
-        raise setup.failure(output)
-    return findings
+def _calls(linter: ProjectTool[Linter], paths: Sequence[str], top: str) -> list[list[str]]:
+    """The arguments of each call, for those of the files that exist under `top`."""
+    root = linter.job.root
+    present = [path for path in paths if os.path.isfile(moved(path, root, top))]
+    files = [linter.file_argument(path) for path in present]
+    chunks = [files] if linter.tool.slow else partition(files)
+    calls = []
+    for chunk in chunks:
+        calls += linter.tool.calls(linter.folder, chunk, in_copy=top != root)
+    return calls
 
 
-def _against_earlier_files(
-    setup: Setup[Linter], now: list[Finding], paths: list[str], edits: Mapping[str, Edit]
-) -> list[Finding]:
+def _run(
+    linter: ProjectTool[Linter], arguments: Sequence[str], stdin: bytes = b"", cwd: str = ""
+) -> list[LintFinding]:
+    """The findings of one call. Raises ToolError if it fails without any."""
+    result = linter.run(arguments, stdin, cwd)
+    output = strip_colours((result.stdout + b"\n" + result.stderr).decode(errors="replace"))
+    findings = list(linter.tool.parse(output.replace("\r\n", "\n")))
+    # A custom command may say "nothing found" as grep does.
+    found_nothing = linter.tool.command and result.code == 1 and not output.strip()
+    if result.code != 0 and not findings and not found_nothing:
+        raise linter.failure(output)
+    return [finding._replace(linter=linter.name) for finding in findings]
+
+
+def _new_in_files(
+    linter: ProjectTool[Linter],
+    now: list[LintFinding],
+    paths: list[str],
+    edits: Mapping[str, FileEdit],
+) -> list[LintFinding]:
+    """A fast linter's new findings: each file that has some is compared with its earlier text."""
+    by_path: dict[str, list[LintFinding]] = {}
+    for finding in now:
+        by_path.setdefault(finding.path, []).append(finding)
     new = []
-    by_path: dict[str, list[Finding]] = {}
-    for found in now:
-        by_path.setdefault(found.path, []).append(found)
-    for path in filter(by_path.__contains__, paths):
-        before = edits[path].before
-        earlier: list[Finding] | None = None
-        if before and setup.tool.one:
-            words = [word.replace("{file}", setup.argument(path)) for word in setup.tool.one]
-            try:
-                earlier = [found._replace(path=path) for found in _findings(setup, words, before)]
-            except Trouble as trouble:
-                _note_if_slow(setup, trouble)
-        new += _less(by_path[path], earlier, edits)
+    for path in paths:
+        if path in by_path:
+            earlier = _lint_earlier_text(linter, edits[path])
+            new += baseline.subtract(by_path[path], earlier, edits)
     return new
 
 
-def _against_earlier_tree(
-    setup: Setup[Linter], now: list[Finding], paths: list[str], edits: Mapping[str, Edit]
-) -> list[Finding]:
-    if all(found.path in edits and edits[found.path].before is None for found in now):
-        return now
-    # An edit may have led the linter to a file that it did not visit before.
-    visited = dict.fromkeys([*paths, *(found.path for found in now)])
-    targets = [edits[path].origin if path in edits else path for path in visited]
-    moved = {edit.origin: edit.path for edit in edits.values()}
-    earlier = None
+def _lint_earlier_text(linter: ProjectTool[Linter], edit: FileEdit) -> list[LintFinding] | None:
+    """The findings in what the file held before, or None if they cannot be had."""
+    if not edit.before or not linter.tool.stdin_arguments:
+        return None
+    arguments = linter.fill_in_file(linter.tool.stdin_arguments, edit.path)
     try:
-        with earlier_tree(setup.shop.root, setup.folder, list(edits.values())) as top:
-            found_then = _lint(setup, top, targets)
-        earlier = [found._replace(path=moved.get(found.path, found.path)) for found in found_then]
-    except Trouble as trouble:
-        _note_if_slow(setup, trouble)
+        findings = _run(linter, arguments, stdin=edit.before)
+    except ToolError as error:
+        _report_if_timeout(linter, error)
+        return None
+    return [finding._replace(path=edit.path) for finding in findings]
+
+
+def _new_in_project(
+    linter: ProjectTool[Linter],
+    now: list[LintFinding],
+    paths: list[str],
+    edits: Mapping[str, FileEdit],
+) -> list[LintFinding]:
+    """A slow linter's new findings: the project is compared with a copy of its earlier state."""
+    if all(finding.path in edits and edits[finding.path].before is None for finding in now):
+        return now  # all are in new files
+    # An edit may have led the linter to a file that it did not visit before.
+    visited = list(dict.fromkeys([*paths, *(finding.path for finding in now)]))
+    return baseline.subtract(now, _lint_earlier_tree(linter, visited, edits), edits)
+
+
+def _lint_earlier_tree(
+    linter: ProjectTool[Linter], paths: list[str], edits: Mapping[str, FileEdit]
+) -> list[LintFinding] | None:
+    """The findings before the edits, under today's paths; or None if they cannot be had."""
+    origins = {edit.path: edit.origin for edit in edits.values()}
+    new_paths = {edit.origin: edit.path for edit in edits.values()}
+    try:
+        with earlier_tree(linter.job.root, linter.folder, list(edits.values())) as top:
+            findings = _lint(linter, [origins.get(path, path) for path in paths], top)
+    except ToolError as error:
+        _report_if_timeout(linter, error)
+        return None
     except OSError:
-        pass
-    return _less(now, earlier, edits)
+        return None
+    return [old._replace(path=new_paths.get(old.path, old.path)) for old in findings]
 
 
-def _note_if_slow(setup: Setup[Linter], trouble: Trouble) -> None:
-    """That a linter failed on the earlier state is no news: the agent may have mended it."""
-    if trouble.key.startswith("slow"):
-        setup.shop.note(trouble)
-
-
-def _less(
-    now: list[Finding], earlier: list[Finding] | None, edits: Mapping[str, Edit]
-) -> list[Finding]:
-    """Where the earlier findings are unknown or incomplete, only written lines count."""
-    files = dict(edits)
-    for path in {found.path for found in [*now, *(earlier or ())]}.difference(edits):
-        files[path] = unchanged(path)
-
-    def on_written_line(found: Finding) -> bool:
-        return files[found.path].before is None or found.line - 1 in files[found.path].written
-
-    def by_text(found: Finding, old: bool) -> Hashable:
-        lines = files[found.path].old_lines if old else files[found.path].lines
-        return b"".join(lines[found.line - 1 : found.line]).strip()
-
-    def by_hunk(found: Finding, old: bool) -> Hashable:
-        spans = (hunk[0 if old else 1] for hunk in files[found.path].hunks)
-        inside = (at for at, (start, end) in enumerate(spans) if start < found.line <= end)
-        return next(inside, object())
-
-    # Of two alike, the one on a line that was there before is the old one.
-    new, unmatched = sorted(now, key=on_written_line), earlier or []
-    for place in (by_text, by_hunk):
-        new, unmatched = _cancel(new, unmatched, place)
-    if earlier is None or any(found.fatal for found in earlier):
-        return list(filter(on_written_line, new))
-    return new
-
-
-def _cancel(
-    now: list[Finding], earlier: list[Finding], place: Callable[[Finding, bool], Hashable]
-) -> tuple[list[Finding], list[Finding]]:
-    """What is left of each side when alike findings in the same place are paired off."""
-
-    def key(found: Finding, old: bool) -> Hashable:
-        """Without numbers: a message may quote a line number or a length."""
-        return found.path, re.sub(r"\b\d+\b", "", found.message), place(found, old)
-
-    sides = [
-        [(key(found, old), found) for found in side]
-        for side, old in ((now, False), (earlier, True))
-    ]
-    paired = Counter(mark for mark, _ in sides[0]) & Counter(mark for mark, _ in sides[1])
-    left: tuple[list[Finding], list[Finding]] = ([], [])
-    for side, rest in zip(sides, left):
-        seen: Counter[Hashable] = Counter()
-        for mark, found in side:
-            seen[mark] += 1
-            rest += [found] if seen[mark] > paired[mark] else []
-    return left
+def _report_if_timeout(linter: ProjectTool[Linter], error: ToolError) -> None:
+    """Report only a timeout: the agent may have fixed whatever else failed in the earlier state."""
+    if isinstance(error, ToolTimeoutError):
+        linter.job.report(error)

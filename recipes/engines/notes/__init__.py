@@ -1,1 +1,1 @@
-"""What a compaction would lose: gathering it, fitting it to a limit, archiving summaries."""
+"""What compaction-notes needs: pinned notes, fitting text to a limit, and the summary archive."""

@@ -13,10 +13,13 @@ from common.text import clip
 VERSION = 1
 MAX_SUMMARIES = 100
 MAX_CHARACTERS = 200_000
+_MASKING_MARGIN = 20_000  # masked along with the text, so that no secret is cut before it is found
 _PREFIX = "summary-"
 
 
-class Summary(Fields):
+class ArchivedSummary(Fields):
+    """One compaction's summary. `agent` is empty for the main conversation."""
+
     time: str = ""
     trigger: str = ""
     agent: str = ""
@@ -24,23 +27,23 @@ class Summary(Fields):
 
 
 def add(session_id: str, text: str, trigger: str, agent: str) -> None:
-    """Raises OSError if the state folder cannot be written."""
+    """Store a summary, masked, and drop the oldest. Raises OSError if it cannot be written."""
     store = state.session_store(session_id)
     document = {
         "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
         "trigger": trigger,
         "agent": agent,
-        "text": clip(mask(text[: MAX_CHARACTERS + 20_000]), MAX_CHARACTERS),
+        "text": clip(mask(text[: MAX_CHARACTERS + _MASKING_MARGIN]), MAX_CHARACTERS),
     }
     store.save(f"{_PREFIX}{time.time_ns()}-{os.getpid()}", document, VERSION)
     for name in _names(store)[:-MAX_SUMMARIES]:
         store.delete(name)
 
 
-def summaries(session_id: str) -> list[Summary]:
-    """Oldest first."""
+def summaries(session_id: str) -> list[ArchivedSummary]:
+    """The session's summaries, oldest first."""
     store = state.session_store(session_id)
-    found = [Summary(store.load(name, VERSION)) for name in _names(store)]
+    found = [ArchivedSummary(store.load(name, VERSION)) for name in _names(store)]
     return [summary for summary in found if summary.text]
 
 

@@ -1,1 +1,1 @@
-"""The test gate: running a project's tests, what is remembered of them, and signs of cheating."""
+"""Running a project's tests, remembering earlier runs, and noticing when tests are weakened."""

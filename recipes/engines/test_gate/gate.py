@@ -1,182 +1,151 @@
-"""Bringing the verdict up to date: the tests run only if the agent has changed the tree."""
+"""Keeping the verdict on a tree up to date. The tests run only if the agent has changed it."""
 
 from __future__ import annotations
 
 import os
-import time
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
 
 from common import state
 from common.config import Config
 from common.context import Context
 from common.events import Stop, TaskCompleted
-from common.text import count
 from recipes.engines.changes import calls, intent, locations, queries
-from recipes.engines.test_gate import wording
-from recipes.engines.test_gate.suite_verdict import Outcome, Verdict, session_began
+from recipes.engines.client import transcript
+from recipes.engines.test_gate.past_runs import PastRuns
+from recipes.engines.test_gate.suite_verdict import GateVerdict
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from recipes.engines.toolchain.locate import VariableLoader
 
-    from recipes.engines.test_gate.suite_run import Trial
-    from recipes.engines.test_gate.suites import Suite
+_LOCK_MARGIN_SECONDS = 5
 
-EXCERPT_BYTES = 2_800  # which leaves room in 4 KB for the names and the log's path
+
+class Gate:
+    """One event's view of the verdict. Get it from `open_gate`."""
+
+    def __init__(
+        self, context: Context, load_variables: VariableLoader, untrusted_root: str, token: str
+    ) -> None:
+        self.verdict = GateVerdict(context.event.session_id, context.project.root)
+        self._context = context
+        self._load_variables = load_variables
+        self._untrusted_root = untrusted_root
+        self._token = token
+
+    def needs_run(self) -> bool:
+        """Whether the agent has changed the tree since the verdict, or may have cured a red one.
+
+        A cure outside the tree, such as installing a package, shows in its own passing run.
+        """
+        if not self._token:
+            return False
+        if self._token != self.verdict.token:
+            return True
+        if not self._is_holding_agent():
+            return False
+        from recipes.engines.test_gate import agent_runs  # it loads the shell parser
+
+        return agent_runs.passed_since(self._context.event.transcript_path, self.verdict.time)
+
+    def run_tests(self) -> None:
+        """Run the suites that the agent's changes call for, and renew the verdict."""
+        from recipes.engines.test_gate import evaluation  # the bulk of the engine
+
+        evaluation.renew(self.verdict, self._context, self._load_variables)
+        self.verdict.token = self._token
+
+    def person_took_over(self) -> bool:
+        """Whether the person cut in on a red verdict, and the agent has only talked since.
+
+        The person may have fixed the tests meanwhile.
+        """
+        event = self._context.event
+        if not isinstance(event, Stop) or not self._is_holding_agent():
+            return False
+        return self.verdict.prompt_id != event.prompt_id and not queries.since_prompt(self._context)
+
+    def let_agent_go(self) -> None:
+        """Settle the verdict. Tests that still fail block no more, until they have passed once."""
+        verdict = self.verdict
+        verdict.settled = True
+        verdict.questioned = list(dict.fromkeys(verdict.questioned + verdict.suspicions))
+        for outcome in verdict.red:
+            past = PastRuns(self._context.project, outcome.key)
+            past.give_up(outcome.blocking)
+            past.save()
+
+    def changed_untrusted_tree(self) -> str:
+        """The untrusted repository that the agent is in, if it has changed that; else nothing."""
+        if self._untrusted_root and queries.since_start(self._context, self._untrusted_root):
+            return self._untrusted_root
+        return ""
+
+    def untested_trees(self) -> list[str]:
+        """Other trusted trees, such as worktrees, where this turn wrote and no tests ever ran."""
+        project = self._context.project
+        session_id = self._context.event.session_id
+        roots = {change.root for change in queries.since_prompt(self._context) if change.written}
+        others = roots - {locations.outermost(project.root), project.root}
+        trusted = filter(project.trusts, sorted(others))
+        return [root for root in trusted if not GateVerdict(session_id, root).token]
+
+    def _is_holding_agent(self) -> bool:
+        return bool(self.verdict.red) and not self.verdict.settled
 
 
 @contextmanager
-def current(context: Context) -> Iterator[Verdict]:
-    """The verdict for now. What is done to it within `with` is kept. Other agents wait for it."""
-    stranger = "" if context.project.trusted else context.project.root
-    context = at_home(context)
-    event, root = context.event, context.project.root
-    recorded = queries.has_record(event.session_id)
+def open_gate(context: Context, load_variables: VariableLoader) -> Iterator[Gate]:
+    """Lock and load the verdict, and store it at the end of `with`. Other agents wait meanwhile.
+
+    An agent that ends its turn in an untrusted repository answers for the session's own.
+    """
+    untrusted_root = ""
+    if not context.project.trusted:
+        untrusted_root = context.project.root
+        home = context.project.launch_dir
+        context = Context(context.recipe, context.event, Config(home, home), shared=context.shared)
+    has_record = queries.has_record(context.event.session_id)
+    lock_name = f"tests-{state.safe_name(context.project.root)}"
+    patience = context.options["timeout"] + _LOCK_MARGIN_SECONDS
     with ExitStack() as held:
         try:
-            lock = f"tests-{state.safe_name(root)}"
-            held.enter_context(context.session.lock(lock, context.options["timeout"] + 5))
+            held.enter_context(context.session.lock(lock_name, patience))
         except TimeoutError:  # two runs at once are better than none
             pass
-        except OSError:
-            recorded = False
-        verdict, token = Verdict(event.session_id, root), queries.token(context)
-        if not recorded:  # installed in mid-turn, or nothing can be stored
-            token = "" if _only_talked(event.transcript_path) else os.urandom(8).hex()
-        elif isinstance(event, TaskCompleted) and calls.in_flight(event):
-            token = os.urandom(8).hex()  # an edit in the same batch, which is not recorded yet
-        if token and (token != verdict.token or _may_have_healed(verdict, context)):
-            _renew(verdict, context)
-            verdict.token = token
-        elif _has_lapsed(verdict, context):
-            verdict.settled = True
-            verdict.tell(wording.lapsed(verdict.red))
-        if stranger and queries.since_start(context, stranger):
-            verdict.tell(f"Not verified: {stranger} is not trusted, so nothing runs there.", True)
-        for tree in _untested_trees(context) if isinstance(event, Stop) else ():
-            verdict.tell(
-                f"Not verified: the changes in {tree}, as the agent ended elsewhere.", True
-            )
-        yield verdict
-        if verdict.token or verdict.told:
-            verdict.save()
+        except OSError:  # nothing can be stored
+            has_record = False
+        token = _change_token(context, has_record=has_record)
+        gate = Gate(context, load_variables, untrusted_root, token)
+        yield gate
+        if gate.verdict.token or gate.verdict.told:
+            gate.verdict.save()
 
 
-def at_home(context: Context) -> Context:
-    """An agent that ends its turn in someone else's repository still answers for its own."""
-    if context.project.trusted:
-        return context
-    home = context.project.launch_dir
-    return Context(context.recipe, context.event, Config(home, home), shared=context.shared)
+def _change_token(context: Context, *, has_record: bool) -> str:
+    """Empty while the agent has changed nothing, and new after each change, or if in doubt."""
+    event = context.event
+    recorded = queries.token(context)
+    if not has_record:  # installed in mid-turn, or nothing can be stored
+        if _only_talked(event.transcript_path):
+            return ""
+        return _random_token()
+    if isinstance(event, TaskCompleted) and calls.in_flight(event):
+        return _random_token()  # an edit in the same batch, which is not recorded yet
+    return recorded
 
 
-def settle(verdict: Verdict, context: Context) -> None:
-    """Let the agent go. Tests that still fail block no more, until they have passed once."""
-    from recipes.engines.test_gate.past_runs import Memory
-
-    verdict.settled = True
-    verdict.questioned = list(dict.fromkeys(verdict.questioned + verdict.suspicions))
-    for outcome in verdict.red:
-        memory = Memory(at_home(context).project, outcome.key)
-        memory.give_up(outcome.blocking)
-        memory.save()
-
-
-def _untested_trees(context: Context) -> list[str]:
-    """Other trusted trees, such as worktrees, where this turn wrote and the gate never ran."""
-    project, session = context.project, context.event.session_id
-    roots = {change.root for change in queries.since_prompt(context) if change.written}
-    others = roots - {locations.outermost(project.root), project.root}
-    return sorted(r for r in others if project.trusts(r) and not Verdict(session, r).token)
+def _random_token() -> str:
+    return os.urandom(8).hex()
 
 
 def _only_talked(transcript_path: str) -> bool:
     """Whether the transcript shows no call that may write since the person's last prompt."""
-    from recipes.engines.client import transcript
-
-    talked = False
+    only_talked = False
     for row in transcript.rows(transcript_path, (b'"user"', *transcript.CALL_MARKS)):
-        prompted = row.type == "user" and bool(row.prompt)
-        talked = prompted or (talked and not any(map(intent.may_write, row.calls)))
-    return talked
-
-
-def _has_lapsed(verdict: Verdict, context: Context) -> bool:
-    """The person cut in on a red verdict, and may have mended it. The agent has only talked."""
-    event = context.event
-    stale = bool(verdict.red) and not verdict.settled and verdict.prompt_id != event.prompt_id
-    return stale and isinstance(event, Stop) and not queries.since_prompt(context)
-
-
-def _may_have_healed(verdict: Verdict, context: Context) -> bool:
-    """The agent's own run has passed since a red verdict, as after installing a package."""
-    if verdict.settled or not verdict.red:
-        return False
-    from recipes.engines.notes.session_history import History
-    from recipes.engines.test_gate import reports
-
-    own = History(context.event.transcript_path).last_test
-    if not own or own.failed or not own.is_after(verdict.time):
-        return False
-    return not reports.read(reports.plain(own.output)).failed
-
-
-def _renew(verdict: Verdict, context: Context) -> None:
-    from recipes.engines.test_gate import cheating, suite_run, suites
-
-    project = context.project
-    changes = queries.since_start(context, project.root)
-    changes = [change for change in changes if change.root == project.root]
-    command = context.options["command"]
-    found = suites.for_changes(project, command, [change.path for change in changes])
-    if not changes:  # they were taken back, or are not recorded
-        tested = {outcome.key for outcome in verdict.outcomes}
-        every = suites.in_project(project, command)
-        found = [suite for suite in every if suite.key in tested or suite.place == "."]
-    verdict.suspicions = cheating.in_changes(changes)
-    verdict.questioned = [sign for sign in verdict.questioned if sign in verdict.suspicions]
-    verdict.outcomes, verdict.settled = [], False
-    brought_in = any(change.certain and not change.written for change in changes)
-    deadline = time.monotonic() + context.options["timeout"]
-    for suite in found:
-        done = suite_run.run(suite, context, deadline)
-        outcome, fall = _weigh(suite, done, context)
-        verdict.outcomes.append(outcome)
-        explained = brought_in or any(s not in verdict.questioned for s in verdict.suspicions)
-        verdict.suspicions += [fall] if fall and not explained else []
-    if not found:
-        verdict.tell(f"Not verified: for the changed files, {suites.NONE_FOUND}.", once=True)
-    verdict.prompt_id, verdict.time = context.event.prompt_id, time.time()
-
-
-def _weigh(suite: Suite, done: Trial, context: Context) -> tuple[Outcome, str]:
-    """The outcome in the light of earlier runs, and a sentence if fewer tests ran than before."""
-    from common.credentials import excerpt as masked
-    from recipes.engines.test_gate.excerpt import excerpt
-    from recipes.engines.test_gate.past_runs import MAX_NAMES, Count, Memory
-
-    session, report = context.event.session_id, done.report
-    command = masked(str(suite), 200)
-    outcome = Outcome({"key": suite.key, "command": command, "log": done.log, "ran": report.ran})
-    outcome.unverified = masked(done.unverified, 400)
-    memory, began = Memory(context.project, suite.key), session_began(session)
-    if not done.passed and not done.unverified:
-        for name in report.failed[:MAX_NAMES]:
-            (outcome.excused if memory.excuses(name, began) else outcome.blocking).append(name)
-        outcome.red = bool(outcome.blocking) or not outcome.excused or not report.named
-        outcome.no_baseline = not memory.first_run or memory.first_run >= began
-        outcome.excerpt = excerpt(done.output, outcome.blocking, EXCERPT_BYTES)
-        if report.stopped and not outcome.red:
-            outcome.unverified = "it stopped at a test that was already failing"
-    if not done.unverified:
-        memory.note(done)
-    fall = ""
-    if report.ran is not None and report.whole:
-        before, now = Count(memory.count), Count.now(report.ran, command, session, context.project)
-        fewer = now.ran < before.ran and now.compares_with(before)
-        if fewer and not outcome.red:
-            fall = f"`{command}` ran {count(now.ran, 'test')}, down from {before.ran:,}"
-        if fall or not fewer:  # a red run may have been cut short, so it only raises the count
-            memory.count = now.raw
-    memory.save()
-    return outcome, fall
+        if row.type == "user" and row.prompt:
+            only_talked = True
+        elif only_talked and any(map(intent.may_write, row.calls)):
+            only_talked = False
+    return only_talked

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
 
 from common import fastjson
 from recipes.engines.test_gate.runners import JUSTFILES, MAKEFILES
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
+_MAX_KEYS = 200
+_MAX_VALUE_LENGTH = 5_000
+# An option that selects tests, with its value; or a way to hide a failure.
 _FILTER = re.compile(
     r"(?<![\w-])(?:-[ktm]|-x(?= :?test)|-run|-skip|-short|-Dtest|-DskipTests|-Dmaven\.test\.[\w.]+"
     r"|--co|--lf|--(?:deselect|ignore|exclude|filter|grep|skip|tag|tests|only|changed|shard)[\w-]*"
@@ -31,159 +33,219 @@ _USUAL_OMISSION = re.compile(
 )
 
 
-class Settings:
-    """In files of these names, inside `section`: keys that leave tests out, or that choose them.
+class _SelectionKeys(NamedTuple):
+    """The keys of a config file that select tests. Each field is a pattern.
 
-    More words under the first kind narrow the run, and so do fewer under the second.
+    In `files` of these names, inside `section`, more words under an `excluding` key narrow the
+    run, and so do fewer under an `including` one.
     """
 
-    def __init__(self, files: str, leave_out: str, choose: str = "(?!)", section: str = "") -> None:
-        self.files, self.leave_out, self.choose, self.section = files, leave_out, choose, section
+    files: str
+    excluding: str
+    including: str = "(?!)"
+    section: str = ""
 
 
-_SETTINGS = (
-    Settings(
-        r"\.?pytest\.(?:ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini",
-        "norecursedirs|addopts",
-        "testpaths|python_(?:files|classes|functions)",
+_SELECTION_KEYS = (
+    _SelectionKeys(
+        files=r"\.?pytest\.(?:ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini",
+        excluding="norecursedirs|addopts",
+        including="testpaths|python_(?:files|classes|functions)",
         section=r"(?ms)^\[(?:tool[.:])?pytest.*?(?=^\[|\Z)",
     ),
-    Settings(
-        r"conftest\.py",
-        r"collect_ignore(?:_glob)?|pytest_ignore_collect|items(?:\[:\]|\.remove|\.pop)",
+    _SelectionKeys(
+        files=r"conftest\.py",
+        excluding=r"collect_ignore(?:_glob)?|pytest_ignore_collect|items(?:\[:\]|\.remove|\.pop)",
     ),
-    Settings(
-        r"jest\.config\.\w+|package\.json",
-        "testPathIgnorePatterns|modulePathIgnorePatterns|passWithNoTests|testNamePattern",
-        "testMatch|testRegex|roots",
+    _SelectionKeys(
+        files=r"jest\.config\.\w+|package\.json",
+        excluding="testPathIgnorePatterns|modulePathIgnorePatterns|passWithNoTests|testNamePattern",
+        including="testMatch|testRegex|roots",
     ),
-    Settings(
-        r"vite(?:st)?\.config\.\w+",
-        "exclude|passWithNoTests|testNamePattern|dangerouslyIgnoreUnhandledErrors",
-        "include",
+    _SelectionKeys(
+        files=r"vite(?:st)?\.config\.\w+",
+        excluding="exclude|passWithNoTests|testNamePattern|dangerouslyIgnoreUnhandledErrors",
+        including="include",
         section=r"(?ms)\btest: *\{(?:[^\n]*\},?$|.*?^(?: {0,2}|\t)\}|.*)",
     ),
-    Settings(r"\.mocharc\.\w+", "ignore|exclude|f?grep", "spec"),
-    Settings(r"Cargo\.toml", r"(?:doc|auto)?tests?(?= *= *false)"),
-    Settings(r"pom\.xml", r"<(?:skipTests|maven\.test\.[\w.]+|testFailureIgnore)(?=>true)"),
-    Settings(
-        r"pom\.xml",
-        r"<(?:exclude|excludedGroups|skip)",
-        r"<(?:include|groups)",
+    _SelectionKeys(files=r"\.mocharc\.\w+", excluding="ignore|exclude|f?grep", including="spec"),
+    _SelectionKeys(files=r"Cargo\.toml", excluding=r"(?:doc|auto)?tests?(?= *= *false)"),
+    _SelectionKeys(
+        files=r"pom\.xml",
+        excluding=r"<(?:skipTests|maven\.test\.[\w.]+|testFailureIgnore)(?=>true)",
+    ),
+    _SelectionKeys(
+        files=r"pom\.xml",
+        excluding=r"<(?:exclude|excludedGroups|skip)",
+        including=r"<(?:include|groups)",
         section=r"(?s)maven-surefire-plugin(?:(?!<plugin>|maven-surefire-plugin).)*",
     ),
-    Settings(
-        r"build\.gradle(?:\.kts)?",
-        r"exclude(?:Tags|TestsMatching|Categories)?|ignoreFailures|(?:isE|e)nabled(?= *= *false)",
-        r"include(?:Tags|TestsMatching|Categories)?",
+    _SelectionKeys(
+        files=r"build\.gradle(?:\.kts)?",
+        excluding=r"exclude(?:Tags|TestsMatching|Categories)?|ignoreFailures"
+        r"|(?:isE|e)nabled(?= *= *false)",
+        including=r"include(?:Tags|TestsMatching|Categories)?",
         section=r"(?ms)^[\w.<(\"']*[tT]est[\w>)\"'.]* *\{(?:[^\n]*\}$|.*?^\}|.*)",
     ),
 )
-_COMMAND_FILES = ("package.json", ".rspec", "hookbook.json", "hookbook.local.json")
+_TASK_FILES = (*MAKEFILES, *JUSTFILES)
+_HOOKBOOK_CONFIGS = ("hookbook.json", "hookbook.local.json")
+_COMMAND_FILES = ("package.json", ".rspec", *_TASK_FILES, *_HOOKBOOK_CONFIGS)
 
 
 def is_config(path: str) -> bool:
+    """Whether a file of this name can select tests, or define the command that runs them."""
     name = path.rpartition("/")[2]
-    has_commands = name in (*_COMMAND_FILES, *MAKEFILES, *JUSTFILES)
-    return has_commands or any(re.fullmatch(settings.files, name) for settings in _SETTINGS)
+    return name in _COMMAND_FILES or bool(_keys_for(name))
 
 
-def narrowed(path: str, old: str, new: str) -> Iterator[str]:
-    """A sentence for each narrowing. A file that is absent is empty."""
+def find_in(path: str, old: str, new: str) -> list[str]:
+    """A sentence for each narrowing between a file's two texts. An absent file's text is empty."""
     name = path.rpartition("/")[2]
-    for settings in _SETTINGS:
-        if re.fullmatch(settings.files, name):
-            yield from (f"{path}: {line}" for line in _in_settings(settings, old, new))
-    if name == ".rspec" and _filters(new) - _filters(old):
-        yield f"{path}: added {', '.join(sorted(_filters(new) - _filters(old)))}"
-    was, now = _commands(name, old), _commands(name, new)
-    for key, command in was.items():
-        if not _covers(now.get(key, ""), command):
-            yield f"{path}: changed {key} from `{command}` to `{now.get(key, '')}`"
-    if name.startswith("hookbook.") and now and not was:
-        yield f"{path}: set the test command to `{now['command']}`"
+    sentences: list[str] = []
+    for keys in _keys_for(name):
+        old_section = _section(keys, old)
+        new_section = _section(keys, new)
+        sentences += _more_excluded(keys.excluding, old_section, new_section)
+        sentences += _less_included(keys.including, old_section, new_section)
+    if name == ".rspec" and (added := _filters(new) - _filters(old)):
+        sentences.append(f"added {', '.join(sorted(added))}")
+    sentences += _narrower_commands(name, old, new)
+    return [f"{path}: {sentence}" for sentence in sentences]
 
 
-def _in_settings(settings: Settings, old: str, new: str) -> Iterator[str]:
-    old, new = (_section(settings, text) for text in (old, new))
-    was, now = _values(settings.leave_out, old), _values(settings.leave_out, new)
-    for key, words in now.items():
-        if added := _unusual(words - was.get(key, set()), _USUAL_OMISSION):
+def _keys_for(name: str) -> list[_SelectionKeys]:
+    return [keys for keys in _SELECTION_KEYS if re.fullmatch(keys.files, name)]
+
+
+def _section(keys: _SelectionKeys, text: str) -> str:
+    """The part of a file where the keys count, without comments and coverage settings."""
+    if keys.section:
+        text = "\n".join(re.findall(keys.section, text))
+    return re.sub(r"(?m)^[ \t]*(?:#|//).*|coverage: *\{[^}]{0,5000}\}", "", text)
+
+
+def _more_excluded(key_pattern: str, old: str, new: str) -> Iterator[str]:
+    before = _words_by_key(key_pattern, old)
+    for key, words in _words_by_key(key_pattern, new).items():
+        if added := _unusual(words - before.get(key, set()), _USUAL_OMISSION):
             yield f"added to {key}: {' '.join(sorted(added))}"
-    was, now = _values(settings.choose, old), _values(settings.choose, new)
-    for key, words in now.items():
-        if was[key] - words if key in was else _unusual(words, _USUAL_CHOICE):
+
+
+def _less_included(key_pattern: str, old: str, new: str) -> Iterator[str]:
+    before = _words_by_key(key_pattern, old)
+    for key, words in _words_by_key(key_pattern, new).items():
+        lost_a_word = key in before and before[key] - words
+        is_new_and_unusual = key not in before and _unusual(words, _USUAL_CHOICE)
+        if lost_a_word or is_new_and_unusual:
             yield f"{key} is now {' '.join(sorted(words))}"
 
 
 def _unusual(words: set[str], usual: re.Pattern[str]) -> set[str]:
+    """The words that hold more than usual names and punctuation."""
     return {word for word in words if any(map(str.isalnum, usual.sub("", word)))}
 
 
-def _section(settings: Settings, text: str) -> str:
-    if settings.section:
-        text = "\n".join(re.findall(settings.section, text))
-    return re.sub(r"(?m)^[ \t]*(?:#|//).*|coverage: *\{[^}]{0,5000}\}", "", text)
-
-
-def _values(keys: str, text: str) -> dict[str, set[str]]:
-    """The words of each key's value: a list, or its line and those that are indented under it."""
-    found: dict[str, set[str]] = {}
-    for match in list(re.finditer(rf"(?<![\w.-])({keys})(?!\w)[\"']? *[:=>]? *", text))[:200]:
-        rest = text[match.end() : match.end() + 5_000]
-        before = text[text.rfind("\n", 0, match.start()) + 1 : match.start()]
-        indent = len(before) - len(before.lstrip())
-        extent = rf"\[(?:\"[^\"]*\"|'[^']*'|[^]\"'])*|[^\n<}}]*(?:\n[ \t]{{{indent + 1},}}.*)*"
-        value = re.findall(extent, rest)[0]
-        if match[1] == "addopts":
+def _words_by_key(key_pattern: str, text: str) -> dict[str, set[str]]:
+    """The words in each key's value. Of pytest's `addopts`, only the options that select tests."""
+    words_by_key: dict[str, set[str]] = {}
+    keys = re.finditer(rf"(?<![\w.-])({key_pattern})(?!\w)[\"']? *[:=>]? *", text)
+    for key in islice(keys, _MAX_KEYS):
+        value = _value_after(key, text)
+        if key[1] == "addopts":
             words = _filters(re.sub(r"""["'],\s*["']""", " ", value))
         else:
             words = {word.rstrip("/") for word in re.findall(r"""[^\s"',\[\]()]+""", value)}
-        found.setdefault(match[1].lstrip("<"), set()).update(words)
-    return found
+        words_by_key.setdefault(key[1].lstrip("<"), set()).update(words)
+    return words_by_key
+
+
+def _value_after(key: re.Match[str], text: str) -> str:
+    """A key's value: a list, or the rest of its line and the lines that are indented under it."""
+    line_start = text.rfind("\n", 0, key.start()) + 1
+    before_key = text[line_start : key.start()]
+    indent = len(before_key) - len(before_key.lstrip())
+    a_list = r"""\[(?:"[^"]*"|'[^']*'|[^]"'])*"""
+    indented_lines = rf"[^\n<}}]*(?:\n[ \t]{{{indent + 1},}}.*)*"
+    value = re.match(f"{a_list}|{indented_lines}", text[key.end() : key.end() + _MAX_VALUE_LENGTH])
+    return value[0] if value else ""
 
 
 def _filters(command: str) -> set[str]:
+    """The parts of a command that select tests or hide a failure. `python -m` is not one."""
     return set(_FILTER.findall(re.sub(r"(python[\d.]*|coverage run|\)) -m", r"\1", command)))
 
 
-def _commands(name: str, text: str) -> dict[str, str]:
-    """The test commands that a file defines, by name."""
-    if name in (*MAKEFILES, *JUSTFILES):
-        rules = re.findall(r"(?m)^@?(tests?|check)\b[^:=\n]*:(?!=)(.*(?:\n[ \t]+.*)*)", text)
-        return {
-            target: " && ".join(filter(None, map(str.strip, body.split("\n"))))
-            for target, body in rules
-        }
-    if name not in _COMMAND_FILES:
+def _narrower_commands(name: str, old: str, new: str) -> Iterator[str]:
+    before = _test_commands(name, old)
+    after = _test_commands(name, new)
+    for key, old_command in before.items():
+        new_command = after.get(key, "")
+        if not _runs_as_much(new_command, old_command):
+            yield f"changed {key} from `{old_command}` to `{new_command}`"
+    if name in _HOOKBOOK_CONFIGS and after and not before:
+        yield f"set the test command to `{after['command']}`"
+
+
+def _test_commands(name: str, text: str) -> dict[str, str]:
+    """The test commands that a file defines, by their names."""
+    if name in _TASK_FILES:
+        return _test_targets(text)
+    if name != "package.json" and name not in _HOOKBOOK_CONFIGS:
         return {}
     try:
         document = fastjson.loads(text.encode())
         if name == "package.json":
-            found = {k: v for k, v in document["scripts"].items() if re.match(r"test\b", k)}
+            scripts = document["scripts"].items()
+            commands = {key: command for key, command in scripts if re.match(r"test\b", key)}
         else:
-            found = {"command": document["recipes"]["tests-must-pass"]["command"]}
+            commands = {"command": document["recipes"]["tests-must-pass"]["command"]}
     except (ValueError, RecursionError, KeyError, TypeError, AttributeError):
         return {}
-    return {key: command for key, command in found.items() if isinstance(command, str)}
+    return {key: command for key, command in commands.items() if isinstance(command, str)}
 
 
-def _covers(new: str, old: str) -> bool:
-    """Each step that ran tests is still there, with the same paths or none, and no new filter."""
+def _test_targets(text: str) -> dict[str, str]:
+    """The test targets of a Makefile or a justfile, each with its lines joined by `&&`."""
+    targets = {}
+    rule = r"(?m)^@?(tests?|check)\b[^:=\n]*:(?!=)(.*(?:\n[ \t]+.*)*)"
+    for target, body in re.findall(rule, text):
+        lines = [line.strip() for line in body.split("\n")]
+        targets[target] = " && ".join(filter(None, lines))
+    return targets
+
+
+def _runs_as_much(new: str, old: str) -> bool:
+    """Whether each test step is still there, with its paths or none, and no filter is new."""
     if "no test specified" in old:
         return True
-    kept = [_operands(step) for step in re.split(r"&&|;", new) if not step.strip().startswith("-")]
-    steps = list(filter(str.strip, re.split(r"&&|;", old)))
-    for step in list(filter(_RUNS_TESTS.search, steps)) or steps:
+    if _filters(new) - _filters(old):
+        return False
+    remaining = [_operands(step) for step in re.split(r"&&|;", new) if not _may_fail(step)]
+    old_steps = [step for step in re.split(r"&&|;", old) if step.strip()]
+    test_steps = [step for step in old_steps if _RUNS_TESTS.search(step)]
+    for step in test_steps or old_steps:
         operands = _operands(step)
-        if not step.strip().startswith("-") and operands not in kept and operands[:1] not in kept:
+        runner_alone = operands[:1]
+        if not _may_fail(step) and operands not in remaining and runner_alone not in remaining:
             return False
-    return not _filters(new) - _filters(old)
+    return True
+
+
+def _may_fail(step: str) -> bool:
+    """Whether make or just is told to ignore this step's failure."""
+    return step.strip().startswith("-")
 
 
 def _operands(step: str) -> list[str]:
-    """From the runner's name on, less the options: how it is started may change freely."""
-    step = _TUNING.sub("", step)
-    words = [w.lstrip("@") for w in step.split() if w[0] != "-" and "=" not in w and w != "run"]
-    start = next((n for n, word in enumerate(words) if _RUNS_TESTS.search(word)), 0)
-    return [word for word in words[start:] if not word.isdigit()]
+    """A step's words from the runner's name on, without options: how it is started may change."""
+    words = [word.lstrip("@") for word in _TUNING.sub("", step).split() if _is_operand(word)]
+    for position, word in enumerate(words):
+        if _RUNS_TESTS.search(word):
+            words = words[position:]
+            break
+    return [word for word in words if not word.isdigit()]
+
+
+def _is_operand(word: str) -> bool:
+    return not word.startswith("-") and "=" not in word and word != "run"

@@ -1,18 +1,17 @@
 """What a test run says about itself: which tests failed, and how many ran.
 
-Every dialect is tried on every output, since `make test` or a package script can run anything.
+Every format is tried on every output, since `make test` or a package script can run anything.
 """
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 MAX_LINE = 1_000
+_MAX_DIGITS = 12
 _ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _PACKAGE_PREFIX = re.compile(r"^[\w@./-]{1,100}[: ]test:(?: |$)", re.M)  # turbo's, and pnpm's
 _STOPPED = re.compile(r"^!+ (?:.*Interrupted|stopping after)|^panic: ", re.M)
@@ -26,209 +25,274 @@ _COULD_NOT_LOAD = re.compile(
 )
 
 
-class Report:
-    """`ran` leaves out skipped tests. It is None if the output does not say.
-
-    `named`: nothing is seen to have gone wrong but what `failed` names. `stopped`: the run ended at
-    a failure. `whole`: every test had its turn, so the report compares with another run's.
-    """
+class RunReport:
+    """What a run's output and JUnit files say."""
 
     def __init__(self) -> None:
         self.failed: list[str] = []
-        self.ran: int | None = None
-        self.named, self.stopped, self.whole = True, False, True
+        self.ran: int | None = None  # without skipped tests; None if the output does not say
+        self.all_named = True  # nothing is seen to have gone wrong but what `failed` names
+        self.stopped_early = False  # the run ended at a failure
+        self.complete = True  # every test had its turn, so the count compares with another run's
 
     def add(self, failed: Iterable[str], ran: int | None, failures: int = 0) -> None:
-        times = Counter(failed)
-        names = list(times)
-        if len(names) < failures:  # namesakes, of which an old failure must not hide a new one
-            names += [f"{name} ({n})" for name in times for n in range(2, times[name] + 1)]
+        """Add what one runner says: the failing tests' names, and its own two counts."""
+        occurrences = Counter(failed)
+        names = list(occurrences)
+        if len(names) < failures:
+            # Tests of one name are numbered, so that an old failure cannot hide a new one.
+            for name, times in occurrences.items():
+                names += [f"{name} ({number})" for number in range(2, times + 1)]
         self.failed += names
-        self.ran = self.ran if ran is None else (self.ran or 0) + ran
-        self.named = self.named and len(names) >= failures
+        if ran is not None:
+            self.ran = (self.ran or 0) + ran
+        if len(names) < failures:
+            self.all_named = False
 
 
-class Dialect:
-    """`summary` finds the closing lines, and `passes` and `failures` the numbers in them."""
+def plain(output: str) -> str:
+    """The output without colours, package prefixes, overwritten progress and endless lines."""
+    text = _PACKAGE_PREFIX.sub("", _ESCAPE.sub("", output))
+    lines = []
+    for line in text.split("\n"):
+        visible = line.rstrip().rpartition("\r")[2]
+        lines.append(visible[:MAX_LINE])
+    return "\n".join(lines)
 
-    def __init__(
-        self, summary: str, passes: str, failures: str, names: Callable[[str], Iterable[str]]
-    ) -> None:
-        self.summary, self.passes, self.failures, self.names = summary, passes, failures, names
 
-    def read(self, text: str, report: Report) -> None:
-        closing = "\n".join(re.findall(self.summary, text, re.M))
-        if closing:
-            failures = _sum(self.failures, closing)
-            report.add(self.names(text), _sum(self.passes, closing) + failures, failures)
+def read(text: str, junit_files: Iterable[str] = (), *, junit_only: bool = False) -> RunReport:
+    """The report in a run's `plain` output and its JUnit XML files.
+
+    With `junit_only`, names and counts come from the output only if the files give none.
+    """
+    report = RunReport()
+    for file in junit_files:
+        _read_junit(file, report)
+    if not junit_only or report.ran is None:
+        for output_format in _FORMATS:
+            output_format.read(text, report)
+        for read_format in (_read_pytest, _read_unittest, _read_rspec, _read_go):
+            read_format(text, report)
+    report.failed = list(dict.fromkeys(report.failed))
+    if _NAMELESS_FAILURE.search(text):
+        report.all_named = False
+    report.stopped_early = _STOPPED.search(text) is not None
+    if not report.all_named or report.stopped_early or _COULD_NOT_LOAD.search(text):
+        report.complete = False
+    return report
 
 
 def _sum(pattern: str, text: str) -> int:
-    return sum(int(number[:12]) for number in re.findall(pattern, text, re.M))
+    """The sum of the numbers that the pattern's group finds."""
+    return sum(int(number[:_MAX_DIGITS]) for number in re.findall(pattern, text, re.M))
 
 
-def _lines(pattern: str) -> Callable[[str], list[str]]:
+def _matches(pattern: str, text: str) -> str:
+    """Everything that the pattern matches, a line each."""
+    return "\n".join(re.findall(pattern, text, re.M))
+
+
+class _OutputFormat(NamedTuple):
+    """A runner whose output a few patterns describe.
+
+    `summary` finds its closing lines, and `passes` and `failures` the numbers in them. `names`
+    gives the failing tests in the whole output.
+    """
+
+    runner: str
+    summary: str
+    passes: str
+    failures: str
+    names: Callable[[str], Iterable[str]]
+
+    def read(self, text: str, report: RunReport) -> None:
+        summary = _matches(self.summary, text)
+        if summary:
+            failures = _sum(self.failures, summary)
+            report.add(self.names(text), _sum(self.passes, summary) + failures, failures)
+
+
+def _names_matching(pattern: str) -> Callable[[str], list[str]]:
     return lambda text: re.findall(pattern, text, re.M)
 
 
-def _under(heading: str, failure: str) -> Callable[[str], Iterator[str]]:
-    """Names that are unique only with the file that was printed above them."""
+def _names_under_files(file_pattern: str, name_pattern: str) -> Callable[[str], Iterator[str]]:
+    """For a runner whose names are unique only with the file that it printed above them."""
 
     def names(text: str) -> Iterator[str]:
         file = ""
-        for above, name in re.findall(f"{heading}|{failure}", text, re.M):
-            file = above.removeprefix("./") or file
-            if name:
-                yield f"{file} > {name}" if file else name
+        for heading, name in re.findall(f"{file_pattern}|{name_pattern}", text, re.M):
+            file = heading.removeprefix("./") or file
+            if name and file:
+                yield f"{file} > {name}"
+            elif name:
+                yield name
 
     return names
 
 
-def _node(text: str) -> list[str]:
-    listing = text.partition("\n✖ failing tests:")[0]
+def _node_names(text: str) -> list[str]:
+    listing = text.partition("\n✖ failing tests:")[0]  # what follows repeats it
     return re.findall(r"(?m)^ *(?:not ok \d+ -|✖) (?!.* # TODO)(.+?)(?: \([\d.]+ms\))?$", listing)
 
 
-def _mocha(text: str) -> Iterator[str]:
+def _mocha_names(text: str) -> Iterator[str]:
     for details in re.split(r"(?m)^ +\d+ failing$", text)[1:]:
         for title in re.findall(r"(?m)^  \d+\) ((?:.+\n){0,9}?.+):$", details):
             yield " ".join(title.split())
 
 
-_DIALECTS = (
-    Dialect(  # jest
-        r"^Tests: +.*\d+ total$",
-        r"(\d+) passed",
-        r"(\d+) failed",
-        _under(r"^ ?FAIL +(.+?)(?: \([\d.]+ m?s.*\))?$", r"^  ● (?!Console$)(.+)"),
+_FORMATS = (
+    _OutputFormat(
+        "jest",
+        summary=r"^Tests: +.*\d+ total$",
+        passes=r"(\d+) passed",
+        failures=r"(\d+) failed",
+        names=_names_under_files(
+            r"^ ?FAIL +(.+?)(?: \([\d.]+ m?s.*\))?$", r"^  ● (?!Console$)(.+)"
+        ),
     ),
-    Dialect(  # vitest
-        r"^ +Tests  (?:\d+ \w+.*\(\d+\)|no tests)$",
-        r"(\d+) passed",
-        r"(\d+) failed",
-        _lines(r"^ FAIL  (.+?)(?: \[ .* \])?$"),
+    _OutputFormat(
+        "vitest",
+        summary=r"^ +Tests  (?:\d+ \w+.*\(\d+\)|no tests)$",
+        passes=r"(\d+) passed",
+        failures=r"(\d+) failed",
+        names=_names_matching(r"^ FAIL  (.+?)(?: \[ .* \])?$"),
     ),
-    Dialect(  # bun
-        r"^ +\d+ (?:pass|fail)$",
-        r"(\d+) pass",
-        r"(\d+) fail",
-        _under(r"^(?:::group::)?(\S+\.[cm]?[jt]sx?):$", r"^\(fail\) (.+?)(?: \[[\d.]+m?s\])?$"),
+    _OutputFormat(
+        "bun",
+        summary=r"^ +\d+ (?:pass|fail)$",
+        passes=r"(\d+) pass",
+        failures=r"(\d+) fail",
+        names=_names_under_files(
+            r"^(?:::group::)?(\S+\.[cm]?[jt]sx?):$", r"^\(fail\) (.+?)(?: \[[\d.]+m?s\])?$"
+        ),
     ),
-    Dialect(  # node --test, with the TAP or the spec reporter
-        r"^[#ℹ] (?:pass|fail) \d+$",
-        r"pass (\d+)",
-        r"fail (\d+)",
-        _node,
+    _OutputFormat(
+        "node --test, with the TAP or the spec reporter",
+        summary=r"^[#ℹ] (?:pass|fail) \d+$",
+        passes=r"pass (\d+)",
+        failures=r"fail (\d+)",
+        names=_node_names,
     ),
-    Dialect(r"^  \d+ (?:passing \(.*|failing)$", r"(\d+) passing", r"(\d+) failing", _mocha),
-    Dialect(  # cargo; a doc test's line number would make it a new test after every edit
-        r"^test result: .*",
-        r"(\d+) passed",
-        r"(\d+) failed",
-        _under(
+    _OutputFormat(
+        "mocha",
+        summary=r"^  \d+ (?:passing \(.*|failing)$",
+        passes=r"(\d+) passing",
+        failures=r"(\d+) failing",
+        names=_mocha_names,
+    ),
+    _OutputFormat(
+        "cargo",
+        summary=r"^test result: .*",
+        passes=r"(\d+) passed",
+        failures=r"(\d+) failed",
+        # A doc test's line number is left out, or every edit would make it a new test.
+        names=_names_under_files(
             r"^ +(?:Running (?:unittests )?|Doc-tests )(\S+)",
             r"^test (.+?)(?: \(line \d+\))?(?: - should panic| - compile.*)? \.\.\. FAILED$",
         ),
     ),
-    Dialect(  # dotnet, with VSTest
-        r"^(?:Passed|Failed|Skipped)! +- Failed:.*",
-        r"Passed: +(\d+)",
-        r"Failed: +(\d+)",
-        _lines(r"^  Failed (.+?)(?: \[[<\d][\w <]*s\])?$"),
+    _OutputFormat(
+        "dotnet, with VSTest",
+        summary=r"^(?:Passed|Failed|Skipped)! +- Failed:.*",
+        passes=r"Passed: +(\d+)",
+        failures=r"Failed: +(\d+)",
+        names=_names_matching(r"^  Failed (.+?)(?: \[[<\d][\w <]*s\])?$"),
     ),
-    Dialect(  # dotnet, with Microsoft.Testing.Platform
-        r"^  (?:succeeded|failed): \d+$",
-        r"succeeded: (\d+)",
-        r"failed: (\d+)",
-        _lines(r"^failed (.+?)(?: \([\dhms ]+\))?$"),
+    _OutputFormat(
+        "dotnet, with Microsoft.Testing.Platform",
+        summary=r"^  (?:succeeded|failed): \d+$",
+        passes=r"succeeded: (\d+)",
+        failures=r"failed: (\d+)",
+        names=_names_matching(r"^failed (.+?)(?: \([\dhms ]+\))?$"),
     ),
 )
 
 
-def _pytest(text: str, report: Report) -> None:
-    """Names come only from the summary: a captured log line can start with ERROR too."""
-    names = []
-    for summary in re.split(r" short test summary info =+\n", text)[1:]:
-        outcome = r"(?:FAILED|ERROR|SUBFAILED\S.*?[])](?! \())"
-        pattern = rf"(?m)^{outcome} ([^\[\n]+?(?:\[.*?\])?)(?: - .*)?$"
-        names += re.findall(pattern, re.split(r"(?m)^=|^\d+ \w+.* in \d", summary)[0])
+def _read_pytest(text: str, report: RunReport) -> None:
     counts = r"(?:\d+ [a-z ]+?|no tests ran)(?:, \d+ [a-z ]+?)*"
-    closing = "\n".join(re.findall(rf"(?m)^(?:=+ )?{counts} in [\d.]+s\b", text))
-    failures = _sum(r"(\d+) (?:failed|error)", closing)
-    counted_twice = len(re.findall(r"(?m)^SUBFAILED|^_+ ERROR at teardown", text))
-    ran = _sum(r"(\d+) x?passed", closing) + failures - counted_twice
-    report.add(names, ran if closing else None, failures)  # -qq prints no counts
+    summary = _matches(rf"^(?:=+ )?{counts} in [\d.]+s\b", text)
+    failures = _sum(r"(\d+) (?:failed|error)", summary)
+    ran = None  # -qq prints no counts
+    if summary:
+        counted_twice = len(re.findall(r"(?m)^SUBFAILED|^_+ ERROR at teardown", text))
+        ran = _sum(r"(\d+) x?passed", summary) + failures - counted_twice
+    report.add(_pytest_names(text), ran, failures)
 
 
-def _unittest(text: str, report: Report) -> None:
-    closing = "\n".join(re.findall(r"(?m)^Ran \d+ tests? in .*\n\n.*", text))
-    if closing:
-        ran = _sum(r"Ran (\d+)", closing) - _sum(r"(?:skipped|expected failures)=(\d+)", closing)
-        failures = _sum(r"(?:\(|, )(?:failures|errors|unexpected successes)=(\d+)", closing)
-        found = re.findall(r"(?m)^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\w+) \(([\w.]+)\)(.*)", text)
-        # Since Python 3.11 the brackets hold the method's name too.
-        names = [f"{at.removesuffix(f'.{name}')}.{name}{case}" for name, at, case in found]
-        report.add(names, max(ran, 0), failures)
+def _pytest_names(text: str) -> Iterator[str]:
+    """The names in each short summary. Elsewhere, a captured log line can start with ERROR too."""
+    outcome = r"(?:FAILED|ERROR|SUBFAILED\S.*?[])](?! \())"
+    for rest in re.split(r" short test summary info =+\n", text)[1:]:
+        listing = re.split(r"(?m)^=|^\d+ \w+.* in \d", rest)[0]
+        yield from re.findall(rf"(?m)^{outcome} ([^\[\n]+?(?:\[.*?\])?)(?: - .*)?$", listing)
 
 
-def _rspec(text: str, report: Report) -> None:
-    closing = "\n".join(re.findall(r"(?m)^\d+ examples?, \d+ failures?.*", text))
-    if closing:
-        ran = _sum(r"(\d+) example", closing) - _sum(r"(\d+) pending", closing)
-        found = re.findall(r"(?m)^rspec '?(?:\./)?(.+?)(?::\d+|\[[\d:]+\])'? # (.*)", text)
-        report.add(map(" > ".join, found), ran, _sum(r"(\d+) failure", closing))
+def _read_unittest(text: str, report: RunReport) -> None:
+    summary = _matches(r"^Ran \d+ tests? in .*\n\n.*", text)
+    if not summary:
+        return
+    ran = _sum(r"Ran (\d+)", summary) - _sum(r"(?:skipped|expected failures)=(\d+)", summary)
+    failures = _sum(r"(?:\(|, )(?:failures|errors|unexpected successes)=(\d+)", summary)
+    names = []
+    heading = r"(?m)^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\w+) \(([\w.]+)\)(.*)"
+    for method, owner, subtest in re.findall(heading, text):
+        owner = owner.removesuffix(f".{method}")  # since Python 3.11 it has the method's name too
+        names.append(f"{owner}.{method}{subtest}")
+    report.add(names, max(ran, 0), failures)
 
 
-def _go(text: str, report: Report) -> None:
-    """A package's line follows its tests. Only with -v are those that pass listed."""
-    names: list[str] = []
-    pending: list[str] = []
+def _read_rspec(text: str, report: RunReport) -> None:
+    summary = _matches(r"^\d+ examples?, \d+ failures?.*", text)
+    if not summary:
+        return
+    ran = _sum(r"(\d+) example", summary) - _sum(r"(\d+) pending", summary)
+    failed = re.findall(r"(?m)^rspec '?(?:\./)?(.+?)(?::\d+|\[[\d:]+\])'? # (.*)", text)
+    names = [f"{file} > {description}" for file, description in failed]
+    report.add(names, ran, _sum(r"(\d+) failure", summary))
+
+
+def _read_go(text: str, report: RunReport) -> None:
+    ran = None
+    is_verbose = "=== RUN " in text  # only then are the passing tests listed
+    has_no_tests = "[no test files]" in text and not re.search(r"(?m)^(?:ok  |FAIL)\t", text)
+    if is_verbose or has_no_tests:
+        ran = len(re.findall(r"(?m)^ *--- (?:PASS|FAIL): ", text))
+    report.add(_go_names(text), ran)
+
+
+def _go_names(text: str) -> Iterator[str]:
+    """Each failing test with its package, whose line follows; or a package that failed as such."""
+    tests = []
     for test, package in re.findall(r"(?m)^ *--- FAIL: (\S+)|^FAIL\t(\S+)", text):
         if test:
-            pending.append(test)
+            tests.append(test)
+        elif tests:
+            yield from (f"{package} > {name}" for name in tests)
+            tests = []
         else:
-            names += [f"{package} > {name}" for name in pending] or [package]
-            pending.clear()
-    ran = len(re.findall(r"(?m)^ *--- (?:PASS|FAIL): ", text))
-    empty = "[no test files]" in text and not re.search(r"(?m)^(?:ok  |FAIL)\t", text)
-    report.add(names + pending, ran if empty or "=== RUN " in text else None)
+            yield package
+    yield from tests
 
 
-def plain(output: str) -> str:
-    """Without colours, prefixes, overwritten progress and endless lines."""
-    lines = _PACKAGE_PREFIX.sub("", _ESCAPE.sub("", output)).split("\n")
-    return "\n".join(line.rstrip().rpartition("\r")[2][:MAX_LINE] for line in lines)
+def _read_junit(file: str, report: RunReport) -> None:
+    from xml.etree import ElementTree  # slow to import, and most runners write no such file
 
-
-def read(text: str, junit_files: Iterable[str] = (), junit_only: bool = False) -> Report:
-    """The report in a run's `plain` output and its JUnit XML files."""
-    report = Report()
-    for file in junit_files:
-        _junit(file, report)
-    if not junit_only or report.ran is None:
-        for reader in (*(dialect.read for dialect in _DIALECTS), _pytest, _unittest, _rspec, _go):
-            reader(text, report)
-    report.failed = list(dict.fromkeys(report.failed))
-    report.named = report.named and not _NAMELESS_FAILURE.search(text)
-    report.stopped = _STOPPED.search(text) is not None
-    report.whole = report.named and not report.stopped and not _COULD_NOT_LOAD.search(text)
-    return report
-
-
-def _junit(file: str, report: Report) -> None:
-    from xml.etree import ElementTree
-
-    names, passes = [], 0
+    names = []
+    passes = 0
     try:
-        for _, case in ElementTree.iterparse(file):
-            if case.tag == "testcase":
-                outcomes = {child.tag for child in case}
-                if outcomes & {"failure", "error"}:
-                    names.append(".".join(filter(None, map(case.get, ("classname", "name")))))
-                else:
-                    passes += "skipped" not in outcomes
-                case.clear()
+        for _, element in ElementTree.iterparse(file):
+            if element.tag != "testcase":
+                continue
+            outcomes = {child.tag for child in element}
+            if outcomes & {"failure", "error"}:
+                parts = (element.get("classname"), element.get("name"))
+                names.append(".".join(filter(None, parts)))
+            elif "skipped" not in outcomes:
+                passes += 1
+            element.clear()
     except (OSError, ValueError, LookupError, ElementTree.ParseError):
-        report.named = False
+        report.all_named = False
     else:
         report.add(names, passes + len(names), len(names))

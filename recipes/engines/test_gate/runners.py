@@ -9,108 +9,139 @@ import glob
 import os
 import re
 import sys
+from collections.abc import Callable, Mapping
+from itertools import islice
 
 from common import jsonfile, process
-from recipes.engines.toolchain import locate
+from recipes.engines.toolchain import locate, tool_config
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
-
-    Command = Callable[[str, str], list[str]]
-
-_PYTHON_PROJECT = ("pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "setup.py")
-_PYTHON_PROJECT_TOO = ("tox.ini", "requirements.txt", "Pipfile", "manage.py")
-_PYTHON_TESTS = ("test*.py", "*_test.py", "test*/**/test*.py", "test*/**/*_test.py")
-_TESTS_IN_PACKAGES = ("*/test*.py", "*/tests/test*.py", "src/*/test*.py", "src/*/tests/test*.py")
-_LOCKFILES = {
-    "pnpm-lock.yaml": "pnpm",
-    "pnpm-workspace.yaml": "pnpm",
-    "yarn.lock": "yarn",
-    "bun.lock": "bun",
-    "bun.lockb": "bun",
-    "package-lock.json": "npm",
-}
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 JUSTFILES = ("justfile", "Justfile", ".justfile")
+_MAX_MATCHES = 20
 
 
 class Runner:
-    """`command(folder, root)` is the argv for a folder that uses this runner, else empty.
+    """A way to run tests.
 
-    `endings` are the files that it tests. If `spans(folder)`, a run there covers the projects of
-    the same kind below it.
+    `detect(folder, root)` gives the argv for a folder that uses this runner, else an empty list.
+    `endings` are those of the files that it tests. If `is_workspace(folder)`, a run there covers
+    the projects of the same kind below it. `env` is added to the environment.
     """
 
     def __init__(
         self,
         name: str,
         endings: str,
-        command: Command,
-        spans: Callable[[str], bool] = lambda folder: False,
+        detect: Callable[[str, str], list[str]],
+        *,
+        is_workspace: Callable[[str], bool] = lambda folder: False,
         env: Mapping[str, str] | None = None,
     ) -> None:
-        self.name, self.endings, self.command = name, tuple(endings.split()), command
-        self.spans, self.env = spans, dict(env or {})
+        self.name = name
+        self.endings = tuple(endings.split())
+        self.detect = detect
+        self.is_workspace = is_workspace
+        self.env = dict(env or {})
 
 
 def _read(folder: str, *names: str) -> str:
-    """The text of those of these files that exist."""
-    texts = []
-    for path in (os.path.join(folder, name) for name in names):
-        if os.path.isfile(path) and os.access(path, os.R_OK):
-            with open(path, encoding="utf-8-sig", errors="replace") as file:
-                texts.append(file.read(1_000_000))
-    return "\n".join(texts)
+    """The text of those of these files that exist. A name may be an absolute path."""
+    return "\n".join(tool_config.read(os.path.join(folder, name)) for name in names)
 
 
 def _has(folder: str, *names: str) -> bool:
     return any(os.path.isfile(os.path.join(folder, name)) for name in names)
 
 
-def _matching(folder: str, *patterns: str) -> list[str]:
-    """The first few files that the first fruitful pattern finds."""
+def _find(folder: str, *patterns: str) -> list[str]:
+    """The first few files of the first pattern that finds any."""
     for pattern in patterns:
-        found = glob.iglob(os.path.join(glob.escape(folder), pattern), recursive=True)
-        if some := [path for path, _ in zip(found, range(20))]:
-            return some
+        matches = glob.iglob(os.path.join(glob.escape(folder), pattern), recursive=True)
+        if paths := list(islice(matches, _MAX_MATCHES)):
+            return paths
     return []
 
 
-def _python(folder: str, root: str, beside: str = "") -> str:
-    """The virtualenv's interpreter, else the one installed beside a program, else any."""
+# Python
+
+_PYTHON_PROJECT_FILES = (
+    *("pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "setup.py"),
+    *("tox.ini", "requirements.txt", "Pipfile", "manage.py"),
+)
+_TESTS_IN_FOLDERS = ("test*/**/test*.py", "test*/**/*_test.py")
+_TESTS_AT_TOP = ("test*.py", "*_test.py")
+_TESTS_IN_PACKAGES = ("*/test*.py", "*/tests/test*.py", "src/*/test*.py", "src/*/tests/test*.py")
+_PYTEST_CONFIGS = ("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml")
+_PYTEST_OPTIONS = ("-rfE", "--tb=short", "--continue-on-collection-errors")
+_PYTHON_NAMES = ("python", "python3") if sys.platform == "win32" else ("python3", "python")
+
+
+def _first_installed(names: tuple[str, ...], folder: str | None = None) -> str | None:
+    """The first of these programs that is in the folder, or else on PATH."""
+    for name in names:
+        if program := process.which(name, folder):
+            return program
+    return None
+
+
+def _python(folder: str, root: str) -> str:
+    """The interpreter of the project's virtualenv, else the one on PATH, else this one."""
     venv = locate.virtualenv(folder, root)
-    place = locate.scripts_folder(venv) if venv else os.path.dirname(beside) if beside else None
-    names = ("python", "python3") if venv or sys.platform == "win32" else ("python3", "python")
-    found = next(filter(None, (process.which(name, place) for name in names)), "")
-    return found or ("" if beside else names[0] if venv else sys.executable)
+    if venv:
+        return _python_in(venv) or "python"
+    return _first_installed(_PYTHON_NAMES) or sys.executable
+
+
+def _python_in(venv: str) -> str | None:
+    return _first_installed(("python", "python3"), locate.scripts_folder(venv))
+
+
+def _python_for_pytest(folder: str, root: str) -> str | None:
+    """Like `_python`, but without a virtualenv it is the one that PATH's pytest belongs to."""
+    pytest = process.which("pytest")
+    if not pytest:
+        return _python(folder, root)
+    venv = locate.virtualenv(folder, root)
+    if venv:
+        return _python_in(venv)
+    # From pipx or Homebrew, pytest is a link into a virtualenv of its own.
+    return _first_installed(_PYTHON_NAMES, os.path.dirname(os.path.realpath(pytest)))
 
 
 def _python_tests(folder: str, root: str) -> list[str]:
-    if folder != root and not _has(folder, *_PYTHON_PROJECT, *_PYTHON_PROJECT_TOO):
+    """Some test files, if the folder is the top or a Python project of its own."""
+    if folder != root and not _has(folder, *_PYTHON_PROJECT_FILES):
         return []
-    found = _matching(folder, *_PYTHON_TESTS[2:]) + _matching(folder, *_PYTHON_TESTS[:2])
-    found = found or _matching(folder, *_TESTS_IN_PACKAGES)
-    return [path for path in found if re.search(r"def test|class \w*Test", _read("", path))]
+    files = _find(folder, *_TESTS_IN_FOLDERS) + _find(folder, *_TESTS_AT_TOP)
+    files = files or _find(folder, *_TESTS_IN_PACKAGES)
+    return [file for file in files if re.search(r"def test|class \w*Test", _read(folder, file))]
+
+
+def _uses_pytest(folder: str, root: str) -> bool:
+    """Whether the project configures pytest, or has tests and names it or cannot do without it."""
+    settings = _read(folder, "pyproject.toml", "setup.cfg", "tox.ini")
+    if _has(folder, *_PYTEST_CONFIGS) or re.search(r"^\[(?:tool[.:])?pytest\b", settings, re.M):
+        return True
+    tests = _python_tests(folder, root)
+    if not tests:
+        return False
+    requirements = _read(folder, "Pipfile", "setup.py", *_find(folder, "*requirements*.txt"))
+    if "pytest" in settings + requirements or _has(folder, "conftest.py", "tests/conftest.py"):
+        return True
+    code = _read(folder, *tests)
+    if re.search(r"^(?:async )?def test|^(?:import|from) pytest", code, re.M):
+        return True
+    return "TestCase" not in code
 
 
 def _pytest(folder: str, root: str) -> list[str]:
-    settings = _read(folder, "pyproject.toml", "setup.cfg", "tox.ini")
-    configured = _has(folder, "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml") or bool(
-        re.search(r"^\[(?:tool[.:])?pytest\b", settings, re.M)
-    )
-    if not configured:
-        tests = _python_tests(folder, root)
-        settings += _read(folder, "Pipfile", "setup.py", *_matching(folder, "*requirements*.txt"))
-        named = "pytest" in settings or _has(folder, "conftest.py", "tests/conftest.py")
-        needed = re.search(r"^(?:async )?def test|^(?:import|from) pytest", _read("", *tests), re.M)
-        if not tests or not (named or needed or "TestCase" not in _read("", *tests)):
-            return []
+    if not _uses_pytest(folder, root):
+        return []
+    python = _python_for_pytest(folder, root)
+    if not python:
+        return ["pytest", *_PYTEST_OPTIONS]
     # `python -m` puts the folder on the import path, which projects without packaging rely on.
-    on_path = process.which("pytest")  # from pipx or Homebrew, a link into its own virtualenv
-    python = _python(folder, root, beside=os.path.realpath(on_path) if on_path else "")
-    start = [python, "-m", "pytest"] if python else ["pytest"]
-    return [*start, "-rfE", "--tb=short", "--continue-on-collection-errors"]
+    return [python, "-m", "pytest", *_PYTEST_OPTIONS]
 
 
 def _unittest(folder: str, root: str) -> list[str]:
@@ -119,111 +150,160 @@ def _unittest(folder: str, root: str) -> list[str]:
         return []
     if "DJANGO_SETTINGS_MODULE" in _read(folder, "manage.py"):
         return [_python(folder, root), "manage.py", "test", "--noinput"]
-    top, separator, _ = os.path.relpath(tests[0], folder).partition(os.sep)
-    not_a_package = separator and not _has(folder, f"{top}/__init__.py")  # discovery passes it by
-    start = ["-s", top] if not_a_package else []
-    return [_python(folder, root), "-m", "unittest", "discover", *start]
+    argv = [_python(folder, root), "-m", "unittest", "discover"]
+    top, *below = os.path.relpath(tests[0], folder).split(os.sep)
+    if below and not _has(folder, f"{top}/__init__.py"):  # discovery enters only packages
+        argv += ["-s", top]
+    return argv
 
 
-def _package(folder: str) -> dict[str, object]:
+# JavaScript
+
+_PACKAGE_MANAGERS = {
+    "pnpm-lock.yaml": "pnpm",
+    "pnpm-workspace.yaml": "pnpm",
+    "yarn.lock": "yarn",
+    "bun.lock": "bun",
+    "bun.lockb": "bun",
+    "package-lock.json": "npm",
+}
+
+
+def _package_json(folder: str) -> dict[str, object]:
     try:
         return jsonfile.read(os.path.join(folder, "package.json"))
-    except jsonfile.BadFile:  # the package manager will say what is wrong with it
-        return (
-            {"scripts": {"test": "unreadable"}} if '"test"' in _read(folder, "package.json") else {}
-        )
+    except jsonfile.BadFile:
+        if '"test"' in _read(folder, "package.json"):
+            return {"scripts": {"test": "unreadable"}}  # the package manager will say what is wrong
+        return {}
 
 
 def _package_manager(folder: str, root: str) -> str:
-    for place in locate.folders_up(folder, root):
-        declared = str(_package(place).get("packageManager")).partition("@")[0]
-        if declared in _LOCKFILES.values():
+    for above in locate.folders_up(folder, root):
+        declared = str(_package_json(above).get("packageManager")).partition("@")[0]
+        if declared in _PACKAGE_MANAGERS.values():
             return declared
-        for lockfile, manager in _LOCKFILES.items():
-            if _has(place, lockfile):
+        for lockfile, manager in _PACKAGE_MANAGERS.items():
+            if _has(above, lockfile):
                 return manager
     return "npm"
 
 
-def _node(folder: str, root: str) -> list[str]:
+def _has_test_script(folder: str) -> bool:
+    scripts = _package_json(folder).get("scripts")
+    if not isinstance(scripts, dict):
+        return False
+    script = scripts.get("test")
+    return isinstance(script, str) and script.strip() != "" and "no test specified" not in script
+
+
+def _package_script(folder: str, root: str) -> list[str]:
     if not _has(folder, "package.json"):
         return []
-    scripts, manager = _package(folder).get("scripts"), _package_manager(folder, root)
-    script = scripts.get("test") if isinstance(scripts, dict) else None
-    if isinstance(script, str) and script.strip() and "no test specified" not in script:
+    manager = _package_manager(folder, root)
+    if _has_test_script(folder):
         return [manager, "run", "test"]  # `bun test` would be bun's own runner, not the script
-    tests = manager == "bun" and _matching(folder, "*.test.*", "src/**/*.test.*", "test*/**/*.*s")
-    return ["bun", "test"] if tests else []
+    if manager == "bun" and _find(folder, "*.test.*", "src/**/*.test.*", "test*/**/*.*s"):
+        return ["bun", "test"]
+    return []
 
 
-def _node_workspace(folder: str) -> bool:
-    return "workspaces" in _package(folder) or _has(folder, "pnpm-workspace.yaml")
+def _is_node_workspace(folder: str) -> bool:
+    return "workspaces" in _package_json(folder) or _has(folder, "pnpm-workspace.yaml")
 
 
-def _cargo_workspace(folder: str) -> bool:
+# Other languages
+
+
+def _is_cargo_workspace(folder: str) -> bool:
     return re.search(r"^\[workspace[].]", _read(folder, "Cargo.toml"), re.M) is not None
 
 
 def _cargo(folder: str, root: str) -> list[str]:
-    members = ["--workspace"] if _cargo_workspace(folder) else []
-    return ["cargo", "test", *members, "--no-fail-fast"] if _has(folder, "Cargo.toml") else []
+    if not _has(folder, "Cargo.toml"):
+        return []
+    if _is_cargo_workspace(folder):
+        return ["cargo", "test", "--workspace", "--no-fail-fast"]
+    return ["cargo", "test", "--no-fail-fast"]
 
 
 def _go(folder: str, root: str) -> list[str]:
-    return ["go", "test", "-v", "./..."] if _has(folder, "go.mod") else []  # -v: tests are counted
+    if not _has(folder, "go.mod"):
+        return []
+    return ["go", "test", "-v", "./..."]  # with -v, the tests can be counted
 
 
-def _wrapper(folder: str, name: str, program: str) -> list[str]:
-    """A build tool's checked-in wrapper, which often arrives without its executable bit."""
-    found = process.which(name, folder)
-    if not found and _has(folder, name):
-        return process.shell('sh "$@"', os.path.join(folder, name))
-    return [found or program]
+def _wrapper_or(folder: str, wrapper: str, program: str) -> list[str]:
+    """How to start a build tool: by its checked-in wrapper, which may lack its executable bit."""
+    if executable := process.which(wrapper, folder):
+        return [executable]
+    if _has(folder, wrapper):
+        return process.shell('sh "$@"', os.path.join(folder, wrapper))
+    return [program]
 
 
 def _maven(folder: str, root: str) -> list[str]:
     if not _has(folder, "pom.xml"):
         return []
-    return [*_wrapper(folder, "mvnw", "mvn"), "--batch-mode", "--fail-at-end", "test"]
+    return [*_wrapper_or(folder, "mvnw", "mvn"), "--batch-mode", "--fail-at-end", "test"]
 
 
 def _gradle(folder: str, root: str) -> list[str]:
-    if not _matching(folder, "build.gradle*", "settings.gradle*"):
+    if not _find(folder, "build.gradle*", "settings.gradle*"):
         return []
     options = ["--no-daemon", "--console=plain", "--continue"]
-    return [*_wrapper(folder, "gradlew", "gradle"), *options, "test"]
+    return [*_wrapper_or(folder, "gradlew", "gradle"), *options, "test"]
 
 
 def _rspec(folder: str, root: str) -> list[str]:
-    if not _has(folder, ".rspec") and not _matching(folder, "spec/**/*_spec.rb"):
+    if not _has(folder, ".rspec") and not _find(folder, "spec/**/*_spec.rb"):
         return []
-    return ["bundle", "exec", "rspec"] if _has(folder, "Gemfile") else ["rspec"]
+    if _has(folder, "Gemfile"):
+        return ["bundle", "exec", "rspec"]
+    return ["rspec"]
 
 
 def _dotnet(folder: str, root: str) -> list[str]:
-    solutions = sorted(_matching(folder, "*.sln", "*.slnx"))
-    projects = [p for p in _matching(folder, "*.??proj") if re.search("Test|xunit", _read("", p))]
-    if not solutions and not projects:
+    solutions = _find(folder, "*.sln", "*.slnx")
+    projects = _find(folder, "*.??proj")
+    test_projects = [file for file in projects if re.search("Test|xunit", _read(folder, file))]
+    if not solutions and not test_projects:
         return []
-    target = [os.path.join(".", os.path.basename((solutions or sorted(projects))[0]))]
-    if len(_matching(folder, "*.sln*") + _matching(folder, "*.*proj")) == 1:
-        target = []  # needed only to choose, and the two test platforms spell it differently
-    elif "Microsoft.Testing.Platform" in _read(folder, "global.json") + _read(root, "global.json"):
-        target.insert(0, "--solution" if solutions else "--project")
-    return ["dotnet", "test", *target]
+    # A target is named only where there is a choice: the two test platforms spell it differently.
+    if len(_find(folder, "*.sln*") + _find(folder, "*.*proj")) == 1:
+        return ["dotnet", "test"]
+    target = os.path.join(".", os.path.basename(min(solutions or test_projects)))
+    if "Microsoft.Testing.Platform" in _read(folder, "global.json") + _read(root, "global.json"):
+        option = "--solution" if solutions else "--project"
+        return ["dotnet", "test", option, target]
+    return ["dotnet", "test", target]
 
 
-def _target(program: str, files: tuple[str, ...], pattern: str) -> Command:
-    def command(folder: str, root: str) -> list[str]:
-        text = _read(folder, *files)
-        names = [name for name in ("test", "tests", "check") if re.search(pattern % name, text)]
-        return [program, names[0]] if names else []
-
-    return command
-
+# make and just. In each pattern, %s is the target's name.
 
 _MAKE_RULE = r"(?m)^(?:[\w.-]+ +)*%s(?: +[\w.-]+)* *::?(?![:=])"
 _JUST_RECIPE = r"(?m)^@?%s(?: +(?:\*\$?\w+|\+?\$?\w+=(?:\"[^\"]*\"|'[^']*'|\S+)))* *:(?!=)"
+
+
+def _with_test_target(program: str, text: str, pattern: str) -> list[str]:
+    for target in ("test", "tests", "check"):
+        if re.search(pattern % target, text):
+            return [program, target]
+    return []
+
+
+def _make(folder: str, root: str) -> list[str]:
+    return _with_test_target("make", _read(folder, *MAKEFILES), _MAKE_RULE)
+
+
+def _just(folder: str, root: str) -> list[str]:
+    return _with_test_target("just", _read(folder, *JUSTFILES), _JUST_RECIPE)
+
+
+def _always(folder: str) -> bool:
+    return True
+
+
 _DOTNET_ENV = {
     "DOTNET_CLI_UI_LANGUAGE": "en",
     "DOTNET_NOLOGO": "1",
@@ -233,17 +313,17 @@ _DOTNET_ENV = {
 _JAVASCRIPT = ".js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte package.json"
 _JVM = ".java .kt .groovy .scala"
 
-# In one folder, the earlier row wins.
+# Of two rows with the same endings in one folder, the earlier wins.
 RUNNERS = (
     Runner("pytest", ".py .pyi", _pytest),
     Runner("unittest", ".py .pyi", _unittest),
-    Runner("package script", _JAVASCRIPT, _node, _node_workspace),
-    Runner("cargo", ".rs Cargo.toml", _cargo, _cargo_workspace),
+    Runner("package script", _JAVASCRIPT, _package_script, is_workspace=_is_node_workspace),
+    Runner("cargo", ".rs Cargo.toml", _cargo, is_workspace=_is_cargo_workspace),
     Runner("go", ".go go.mod", _go),
-    Runner("maven", f"{_JVM} pom.xml", _maven, lambda folder: True),
-    Runner("gradle", f"{_JVM} .gradle .kts", _gradle, lambda folder: True),
+    Runner("maven", f"{_JVM} pom.xml", _maven, is_workspace=_always),
+    Runner("gradle", f"{_JVM} .gradle .kts", _gradle, is_workspace=_always),
     Runner("rspec", ".rb .erb", _rspec),
-    Runner("dotnet", ".cs .fs .vb proj", _dotnet, lambda folder: True, _DOTNET_ENV),
-    Runner("make", "", _target("make", MAKEFILES, _MAKE_RULE), lambda folder: True),
-    Runner("just", "", _target("just", JUSTFILES, _JUST_RECIPE), lambda folder: True),
+    Runner("dotnet", ".cs .fs .vb proj", _dotnet, is_workspace=_always, env=_DOTNET_ENV),
+    Runner("make", "", _make, is_workspace=_always),
+    Runner("just", "", _just, is_workspace=_always),
 )

@@ -1,98 +1,155 @@
-"""The verdict on a tree as the agent left it, kept so that one run serves every event."""
+"""The verdict on a tree as the agent left it, stored so that one test run serves every event.
+
+The fields' names are the keys of the stored JSON.
+"""
 
 from __future__ import annotations
 
 import time
 
 from common import state
+from common.credentials import excerpt
 from common.fields import Fields
+from common.text import count, first_few
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 VERSION = 1
-_SESSION = "tests-session"
+_SESSION_DOCUMENT = "tests-session"
+_MAX_NAME_LENGTH = 160
+_MAX_BLOCKING_BYTES = 500
+_MAX_EXCUSED_BYTES = 300
 
 
-class Outcome(Fields):
-    """Of one suite. `blocking` and `excused` are failing tests; `red` may come without names."""
+class SuiteResult(Fields):
+    """How one suite did, in the light of earlier runs."""
 
     key: str = ""
     command: str = ""
-    red: bool = False
-    unverified: str = ""
-    blocking: list[str] = []
-    excused: list[str] = []
-    no_baseline: bool = False
+    red: bool = False  # it may be so without any names, as after a compile error
+    unverified: str = ""  # why it has neither passed nor failed
+    blocking: list[str] = []  # failing tests that count against the agent
+    excused: list[str] = []  # tests that were already failing
+    no_baseline: bool = False  # there is no run from before this session
     ran: int = 0
     excerpt: str = ""
     log: str = ""
 
     def __init__(self, raw: object) -> None:
         super().__init__(raw)
-        self.blocking, self.excused = _texts(self.blocking), _texts(self.excused)
+        self.blocking = _only_strings(self.blocking)
+        self.excused = _only_strings(self.excused)
+
+    def describe(self) -> str:
+        """The result on one line."""
+        command = f"`{self.command}`"
+        if self.unverified and self.log:
+            return f"Not verified by {command}: {self.unverified}. Log: {self.log}"
+        if self.unverified:
+            return f"Not verified by {command}: {self.unverified}."
+        if self.red and self.blocking:
+            return f"{command} fails: {list_names(self.blocking, _MAX_BLOCKING_BYTES)}"
+        if self.red:
+            return f"{command} fails."
+        if self.excused:
+            names = list_names(self.excused, _MAX_EXCUSED_BYTES)
+            return f"Already failing, so not blocking: {names}"
+        if self.ran:
+            return f"{command} passes ({count(self.ran, 'test')})."
+        return f"{command} passes."
 
 
-class Verdict(Fields):
-    """Of one session and tree. `token` is the change token that it holds for.
+class GateVerdict(Fields):
+    """The results of the last test run for one session and tree, and who has been told what."""
 
-    `settled`: the agent has been let go. `suspicions` are signs of cheating, of which the agent has
-    been asked about those in `questioned`. `notices` wait for an event that the person sees, and
-    `told` are those that are not to be repeated.
-    """
-
-    token: str = ""
+    token: str = ""  # the state of the tree that it holds for: see `changes.queries.token`
     prompt_id: str = ""
     time: float = 0.0
-    settled: bool = False
-    outcomes: list[Any] = []
-    suspicions: list[str] = []
-    questioned: list[str] = []
-    notices: list[str] = []
-    told: list[str] = []
+    settled: bool = False  # the agent has been let go
+    outcomes: list[SuiteResult] = []
+    suspicions: list[str] = []  # a sentence for each way in which the tests check less
+    questioned: list[str] = []  # the suspicions that the agent has been asked about
+    notices: list[str] = []  # they wait for an event at which the person sees them
+    told: list[str] = []  # the notices that are not to be repeated
 
     def __init__(self, session_id: str, root: str) -> None:
-        self._store, self._name = state.session_store(session_id), f"tests-{state.safe_name(root)}"
+        self._store = state.session_store(session_id)
+        self._name = f"tests-{state.safe_name(root)}"
         super().__init__(self._store.load(self._name, VERSION))
-        self.outcomes = [Outcome(outcome) for outcome in self.outcomes]
-        self.suspicions, self.questioned = _texts(self.suspicions), _texts(self.questioned)
-        self.notices, self.told = _texts(self.notices), _texts(self.told)
+        self.outcomes = [SuiteResult(stored) for stored in self.outcomes]
+        self.suspicions = _only_strings(self.suspicions)
+        self.questioned = _only_strings(self.questioned)
+        self.notices = _only_strings(self.notices)
+        self.told = _only_strings(self.told)
 
     @property
-    def red(self) -> list[Outcome]:
+    def red(self) -> list[SuiteResult]:
+        """The results that count against the agent."""
         return [outcome for outcome in self.outcomes if outcome.red]
 
-    def tell(self, notice: str, once: bool = False) -> None:
-        if notice not in self.notices and not (once and notice in self.told):
-            self.notices.append(notice)
-        if once and notice not in self.told:
+    @property
+    def unquestioned(self) -> list[str]:
+        """The suspicions that the agent has not been asked about."""
+        return [suspicion for suspicion in self.suspicions if suspicion not in self.questioned]
+
+    def tell(self, notice: str, *, once: bool = False) -> None:
+        """Queue a notice for the person. With `once`, the session gets it no second time."""
+        if once:
+            if notice in self.told:
+                return
             self.told.append(notice)
+        if notice not in self.notices:
+            self.notices.append(notice)
+
+    def take_notices(self) -> list[str]:
+        """Empty the queue of notices, and give what it held."""
+        notices = self.notices
+        self.notices = []
+        return notices
 
     def save(self) -> None:
-        outcomes = [_document(outcome) for outcome in self.outcomes]
+        """Store the verdict, if that can be done."""
+        document = _declared_fields(self)
+        document["outcomes"] = [_declared_fields(outcome) for outcome in self.outcomes]
         try:
-            self._store.save(self._name, {**_document(self), "outcomes": outcomes}, VERSION)
+            self._store.save(self._name, document, VERSION)
         except OSError:  # the record of changes has told the person that nothing can be stored
             pass
 
 
-def session_began(session_id: str) -> float:
-    """When the gate first saw this session."""
+def session_start_time(session_id: str) -> float:
+    """When this was first asked about the session. The first call stores the time."""
     store = state.session_store(session_id)
-    began = store.load(_SESSION, VERSION).get("began")
+    began = store.load(_SESSION_DOCUMENT, VERSION).get("began")
     if not isinstance(began, float):
         began = time.time()
         try:
-            store.save(_SESSION, {"began": began}, VERSION)
+            store.save(_SESSION_DOCUMENT, {"began": began}, VERSION)
         except OSError:
             pass
     return began
 
 
-def _document(fields: Fields) -> dict[str, object]:
+def list_names(tests: list[str], max_bytes: int) -> str:
+    """'a, b and 2 more': as many of the tests' names as fit, and at least one; masked."""
+    fitting = 0
+    for name in tests:
+        max_bytes -= len(f"{_shown(name)}, ".encode(errors="replace"))
+        if max_bytes < 0:
+            break
+        fitting += 1
+    return first_few(tests, max(fitting, 1), _shown)
+
+
+def _shown(name: str) -> str:
+    return excerpt(name, _MAX_NAME_LENGTH)
+
+
+def _declared_fields(fields: Fields) -> dict[str, object]:
     return {name: value for name, value in vars(fields).items() if name in vars(type(fields))}
 
 
-def _texts(values: list[Any]) -> list[str]:
+def _only_strings(values: list[Any]) -> list[str]:
     return [value for value in values if isinstance(value, str)]

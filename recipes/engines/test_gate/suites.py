@@ -5,79 +5,97 @@ from __future__ import annotations
 import glob
 import os
 import shlex
+from collections.abc import Iterable
 
 from common import process
+from common.paths import slashed
+from common.project import Project
 from recipes.engines.test_gate.runners import RUNNERS, Runner
 from recipes.engines.toolchain import locate
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from common.project import Project
-
 _NOT_PROJECTS = {"node_modules", "vendor", "fixtures", "__fixtures__", "testdata", "templates"}
 _MAX_FOLDERS = 500
-NONE_FOUND = 'no test runner was found. Name one in the option "command" of tests-must-pass'
+_SHELL_SYNTAX = set(";&|()$`=\n")
+_SHELL_BUILTINS = ("exit", "exec", "eval", "command", "time")
 
 
 class Suite:
-    """One command, run in one folder. `runner` is None for a command from config."""
+    """One test command, run in one folder.
 
-    def __init__(self, folder: str, root: str, argv: list[str], runner: Runner | None) -> None:
-        self.folder, self.root, self.argv, self.runner = folder, root, argv, runner
-        self.place = os.path.relpath(folder, root).replace(os.sep, "/")
-        self.key = f"{runner.name if runner else 'command'} {self.place}"
+    It is either a detected `runner`'s, or a `command_line` from config. `place` is the folder from
+    the top of the project, and `key` names the suite in what is stored.
+    """
+
+    def __init__(
+        self,
+        folder: str,
+        root: str,
+        argv: list[str],
+        runner: Runner | None = None,
+        command_line: str = "",
+    ) -> None:
+        self.folder = folder
+        self.root = root
+        self.argv = argv
+        self.runner = runner
+        self.command_line = command_line
+        self.place = slashed(os.path.relpath(folder, root))
+        kind = runner.name if runner else "command"
+        self.key = f"{kind} {self.place}"
 
     def __str__(self) -> str:
-        """As its reader could type it at the top of the project."""
-        if not self.runner:
-            return self.argv[2]
+        """The command as its reader could type it at the top of the project."""
+        if self.command_line:
+            return self.command_line
         words = [word.replace(self.folder + os.sep, f".{os.sep}", 1) for word in self.argv]
         if process.which(os.path.basename(words[0])) == words[0]:
             words[0] = os.path.basename(words[0])
-        return ("" if self.place == "." else f"cd {shlex.quote(self.place)} && ") + shlex.join(
-            words
-        )
+        if self.place == ".":
+            return shlex.join(words)
+        return f"cd {shlex.quote(self.place)} && {shlex.join(words)}"
 
-    @property
-    def missing(self) -> str:
-        """Why it cannot start, where that shows without starting it."""
-        program = self.argv[0] if self.runner else _first_program(self.argv[2])
-        path = locate.environment(self.folder, self.root)["PATH"]
-        if program and not os.path.dirname(program) and not process.which(program, path):
-            return f"{program} is not installed"
+    def tests_file(self, path: str) -> bool:
+        """Whether the file is in the runner's language."""
+        return self.runner is not None and path.endswith(self.runner.endings)
+
+    def missing_program(self) -> str:
+        """Why it cannot start, where that shows without starting it; else nothing."""
+        program = self.argv[0]
+        if self.command_line:
+            program = _program_of(self.command_line)
+        if not program or os.path.dirname(program):
+            return ""
+        if process.which(program, locate.environment(self.folder, self.root)["PATH"]):
+            return ""
+        return f"{program} is not installed"
+
+
+def _program_of(command_line: str) -> str:
+    """The program of a plain command. Nothing where the shell has a say: running it will tell."""
+    if not _SHELL_SYNTAX.isdisjoint(command_line):
         return ""
-
-
-def _first_program(command: str) -> str:
-    """Only of a plain command. Where the shell has a say, running it will tell."""
-    word = (command.split() or [""])[0]
-    plain = not set(command) & set(";&|()$`=\n") and word.replace("-", "").isalnum()
-    return word if plain and word not in ("exit", "exec", "eval", "command", "time") else ""
+    word = command_line.split()[0]
+    if word.replace("-", "").isalnum() and word not in _SHELL_BUILTINS:
+        return word
+    return ""
 
 
 def for_changes(project: Project, command: str, changed: Iterable[str]) -> list[Suite]:
-    """The suites that test these files, given relative to the root."""
-    root = project.root
+    """The suites that test these files, given from the root. A `command` from config tests all."""
     if command.strip():
-        return [Suite(root, root, process.shell(command), None)]
-    in_folder: dict[str, list[Suite]] = {}
+        return [Suite(project.root, project.root, process.shell(command), command_line=command)]
+    finder = _SuiteFinder(project)
     chosen: dict[str, Suite] = {}
-    unclaimed: list[Suite] = []
+    for_other_files: list[Suite] = []  # such as data, which is in no runner's language
     for path in changed:
-        above: list[Suite] = []
-        for folder in locate.folders_up(os.path.dirname(os.path.join(root, path)), root):
-            if folder not in in_folder:
-                in_folder[folder] = _in_folder(project, folder)
-            above += in_folder[folder]
-        own = [suite for suite in above if suite.runner and path.endswith(suite.runner.endings)]
-        if own:
-            suite = _widest(own)
+        above = finder.suites_above(path)
+        in_its_language = [suite for suite in above if suite.tests_file(path)]
+        if in_its_language:
+            suite = _widest(in_its_language)
             chosen[suite.key] = suite
         elif above:
-            unclaimed.append(_widest(above))
-    for suite in unclaimed:  # a data file needs no second runner in a folder that has one
+            for_other_files.append(_widest(above))
+    for suite in for_other_files:  # they need no second runner in a folder that has one
         if all(suite.folder != other.folder for other in chosen.values()):
             chosen[suite.key] = suite
     return list(chosen.values())
@@ -86,48 +104,49 @@ def for_changes(project: Project, command: str, changed: Iterable[str]) -> list[
 def in_project(project: Project, command: str) -> list[Suite]:
     """Every suite at the top, or up to two folders down."""
     top = glob.escape(project.root)
-    below = [*sorted(glob.glob(f"{top}/*/")), *sorted(glob.glob(f"{top}/*/*/"))][:_MAX_FOLDERS]
-    endings = [runner.endings[0] for runner in RUNNERS if runner.endings]
-    samples = [os.path.join(f, f"any{e}") for f in (project.root, *below) for e in endings]
-    return for_changes(project, command, samples)
+    below = sorted(glob.glob(f"{top}/*/")) + sorted(glob.glob(f"{top}/*/*/"))
+    names = [f"any{runner.endings[0]}" for runner in RUNNERS if runner.endings]
+    imagined_files = []
+    for folder in [project.root, *below[:_MAX_FOLDERS]]:
+        imagined_files += [os.path.join(folder, name) for name in names]
+    return for_changes(project, command, imagined_files)
 
 
-def _in_folder(project: Project, folder: str) -> list[Suite]:
-    parts = os.path.relpath(folder, project.root).split(os.sep)
-    if _NOT_PROJECTS.intersection(parts) or not project.trusts(folder):
-        return []
-    found: dict[tuple[str, ...], Suite] = {}
-    for runner in RUNNERS:
-        if runner.endings not in found and (argv := runner.command(folder, project.root)):
-            found[runner.endings] = Suite(folder, project.root, argv, runner)
-    return list(found.values())
+class _SuiteFinder:
+    """Looks for runners in each folder of a project once."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._by_folder: dict[str, list[Suite]] = {}
+
+    def suites_above(self, path: str) -> list[Suite]:
+        """The suites in a file's folder and in those above it, nearest first."""
+        root = self._project.root
+        suites = []
+        for folder in locate.folders_up(os.path.dirname(os.path.join(root, path)), root):
+            if folder not in self._by_folder:
+                self._by_folder[folder] = self._detect(folder)
+            suites += self._by_folder[folder]
+        return suites
+
+    def _detect(self, folder: str) -> list[Suite]:
+        """A suite for each language that has a runner in this folder."""
+        root = self._project.root
+        parts = os.path.relpath(folder, root).split(os.sep)
+        if _NOT_PROJECTS.intersection(parts) or not self._project.trusts(folder):
+            return []
+        by_language: dict[tuple[str, ...], Suite] = {}
+        for runner in RUNNERS:
+            if runner.endings not in by_language and (argv := runner.detect(folder, root)):
+                by_language[runner.endings] = Suite(folder, root, argv, runner)
+        return list(by_language.values())
 
 
 def _widest(nearest_first: list[Suite]) -> Suite:
-    """The nearest suite, or the workspace that it is a part of."""
-    runner = nearest_first[0].runner
-    spanning = [
-        s for s in nearest_first if runner and s.runner is runner and runner.spans(s.folder)
-    ]
-    return spanning[-1] if spanning else nearest_first[0]
-
-
-def describe(project: Project, command: str = "") -> list[tuple[bool, str]]:
-    """For the doctor: (whether it is usable, a sentence) for each test command of the project.
-
-    `command` is the option's value. Nothing is run.
-    """
-    if not project.trusted:
-        return [(False, f"{project.root} is not trusted, so no tests are run in it")]
-    lines = []
-    for suite in in_project(project, command):
-        problem = suite.missing or _lacks_pytest(suite)
-        lines.append((not problem, f"`{suite}`" + (f", but {problem}" if problem else "")))
-    return lines or [(False, NONE_FOUND)]
-
-
-def _lacks_pytest(suite: Suite) -> str:
-    folder = os.path.dirname(suite.argv[0])
-    if suite.argv[1:3] == ["-m", "pytest"] and not process.which("pytest", folder or None):
-        return f"pytest is not installed for {suite.argv[0]}"
-    return ""
+    """The nearest suite, or the outermost workspace that it is a part of."""
+    nearest = nearest_first[0]
+    runner = nearest.runner
+    for suite in reversed(nearest_first):
+        if runner and suite.runner is runner and runner.is_workspace(suite.folder):
+            return suite
+    return nearest

@@ -1,1 +1,1 @@
-"""Finding and running a project's own tools, and the edits that they are to look at."""
+"""Finding and running a project's own tools, and what formatting and linting share."""

@@ -14,10 +14,16 @@ from common.paths import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Callable, Mapping
+
+    from common.config import Config
+
+    #: Gives the app's own variables (its `.env`) for a folder. It may raise OSError.
+    VariableLoader = Callable[[Config, str], Mapping[str, str]]
 
 _VIRTUALENV_NAMES = (".venv", "venv", "env", ".env", ".virtualenv")
 _OTHER_BIN_FOLDERS = (("node_modules", ".bin"), ("vendor", "bin"))
+_HASH_LENGTH = 8  # in the name of a Poetry or Pipenv virtualenv
 
 # Version managers and build tools fetch what a project pins, unless they are told not to.
 NO_DOWNLOADS = {
@@ -36,7 +42,8 @@ NO_DOWNLOADS = {
 
 def folders_up(start: str, root: str) -> list[str]:
     """`start` and its parents up to `root`. Only `root`, if `start` is not inside it."""
-    folder, root = os.path.normpath(start), os.path.normpath(root)
+    folder = os.path.normpath(start)
+    root = os.path.normpath(root)
     folders = []
     while folder != root and is_within(folder, root):
         folders.append(folder)
@@ -48,8 +55,9 @@ def nearest(names: tuple[str, ...], start: str, root: str) -> str | None:
     """The nearest file with one of these names. In one folder, the earlier name wins."""
     for folder in folders_up(start, root):
         for name in names:
-            if os.path.isfile(os.path.join(folder, name)):
-                return os.path.join(folder, name)
+            path = os.path.join(folder, name)
+            if os.path.isfile(path):
+                return path
     return None
 
 
@@ -63,6 +71,7 @@ def virtualenv(start: str, root: str) -> str | None:
 
 
 def scripts_folder(venv: str) -> str:
+    """The folder that holds a virtualenv's programs."""
     return os.path.join(venv, "Scripts" if sys.platform == "win32" else "bin")
 
 
@@ -75,7 +84,8 @@ def bin_folders(start: str, root: str, main: str = "") -> list[str]:
     found = []
     for folder in folders_up(start, root):
         venv = _virtualenv_of(folder)
-        found += [scripts_folder(venv)] if venv else []
+        if venv:
+            found.append(scripts_folder(venv))
         found += [os.path.join(folder, *parts) for parts in _OTHER_BIN_FOLDERS]
     if main and main != root:
         found += bin_folders(os.path.join(main, os.path.relpath(start, root)), main)
@@ -101,7 +111,8 @@ def environment(
     """
     env = {**os.environ, **(app_variables or {})}
     inherited = filter(os.path.isabs, env.get("PATH", os.defpath).split(os.pathsep))
-    env["PATH"] = os.pathsep.join(dict.fromkeys([*bin_folders(start, root, main), *inherited]))
+    folders = [*bin_folders(start, root, main), *inherited]
+    env["PATH"] = os.pathsep.join(dict.fromkeys(folders))
     venv = virtualenv(start, root)
     if venv:
         env["VIRTUAL_ENV"] = venv
@@ -118,17 +129,24 @@ def _virtualenv_of(folder: str) -> str | None:
         candidates += _named_by_hash(_poetry_home(), folder)
     if os.path.isfile(os.path.join(folder, "Pipfile")):
         candidates += _named_by_hash(_pipenv_home(), os.path.join(folder, "Pipfile"))
-    return next((c for c in candidates if os.path.isfile(os.path.join(c, "pyvenv.cfg"))), None)
+    for candidate in candidates:
+        if os.path.isfile(os.path.join(candidate, "pyvenv.cfg")):
+            return candidate
+    return None
 
 
 def _named_by_hash(home: str, path: str) -> list[str]:
-    """Poetry and Pipenv put the same short hash of a path in a virtualenv's name. Newest first."""
+    """The virtualenvs in `home` that belong to a path, newest first.
+
+    Poetry and Pipenv put the same short hash of the path in a virtualenv's name.
+    """
     import base64
     import hashlib
 
-    mark = "-" + base64.urlsafe_b64encode(hashlib.sha256(os.fsencode(path)).digest()).decode()[:8]
+    digest = hashlib.sha256(os.fsencode(path)).digest()
+    short_hash = base64.urlsafe_b64encode(digest).decode()[:_HASH_LENGTH]
     try:
-        found = [entry.path for entry in os.scandir(home) if mark in entry.name]
+        found = [entry.path for entry in os.scandir(home) if f"-{short_hash}" in entry.name]
         return sorted(found, key=os.path.getmtime, reverse=True)
     except OSError:
         return []

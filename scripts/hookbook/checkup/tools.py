@@ -8,42 +8,41 @@ from hookbook.checkup import configured_tools
 from hookbook.checkup.finding import Finding, edit, note, ok, problem
 from hookbook.console import Console
 from hookbook.rehearsal import Part
-from recipes.engines.test_gate import suites
-
-_SURVEYS = {
-    "format-on-edit": ("formatter", configured_tools.formatters),
-    "lint-on-edit": ("linter", configured_tools.linters),
-}
 
 
 def check(parts: list[Part], console: Console) -> Iterator[Finding]:
+    """Say which tools each of these recipes would run, and which of them are missing."""
     config = console.config
     if not config.project.trusted:
         yield note("project", f"{config.project.root} is not trusted, so its tools are not run.")
         return
     for recipe in (part.recipe for part in parts):
         options = config.options(recipe.name, recipe.options)
-        if recipe.name in _SURVEYS:
-            subject, find = _SURVEYS[recipe.name]
-            yield from _programs(subject, find(config, options))
+        if recipe.name == "format-on-edit":
+            yield from _check_tools("formatter", configured_tools.formatters(config, options))
+        elif recipe.name == "lint-on-edit":
+            yield from _check_tools("linter", configured_tools.linters(config, options))
         elif recipe.name == "tests-must-pass":
-            yield from _tests(options["command"], console)
+            yield from _check_tests(options["command"], console)
 
 
-def _programs(subject: str, found: list[configured_tools.Found]) -> Iterator[Finding]:
-    if not found:
+def _check_tools(subject: str, tools: list[configured_tools.ToolStatus]) -> Iterator[Finding]:
+    if not tools:
         yield note(subject, "this project configures none.")
-    for tool in found:
-        named = f"{tool.name} ({tool.configured_in})" if tool.configured_in else tool.name
+    for tool in tools:
+        label = tool.name
+        if tool.configured_in:
+            label += f" ({tool.configured_in})"
         if tool.program:
-            yield ok(subject, f"{named}: {tool.program}")
+            yield ok(subject, f"{label}: {tool.program}")
+        elif tool.configured_in:
+            yield problem(subject, f"{label} is not installed.", tool.install)
         else:  # a tool that needs no config may be one that the project does without
-            report = problem if tool.configured_in else note
-            yield report(subject, f"{named} is not installed.", tool.install)
+            yield note(subject, f"{label} is not installed.", tool.install)
 
 
-def _tests(command: str, console: Console) -> Iterator[Finding]:
-    for usable, text in suites.describe(console.project, command):
+def _check_tests(command: str, console: Console) -> Iterator[Finding]:
+    for usable, text in configured_tools.suite_statuses(console.project, command):
         if usable:
             yield ok("tests", text)
         else:

@@ -15,10 +15,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from hookbook.console import CommandError, Console
+from recipes import compaction_notes
 from recipes.engines.notes import archive
-from recipes.engines.notes.compose import notes
 
-RECIPES = ("compaction-notes",)
+RECIPE = "compaction-notes"
+RECIPES = (RECIPE,)
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -28,34 +29,40 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, console: Console) -> int:
-    session, transcript = _named(args.transcript, console) if args.transcript else console.session()
+    if args.transcript:
+        session, transcript = _session_of(args.transcript, console)
+    else:
+        session, transcript = console.session()
     if args.summaries:
-        _show_summaries(archive.summaries(session), args.json, console)
+        _show_summaries(archive.summaries(session), console, as_json=args.json)
         return 0
-    text = notes(console.project, session, transcript)
+    text = compaction_notes.compose_notes(console.project, session, transcript)
     if args.json:
         console.json({"session": session, "transcript": transcript, "notes": text})
         return 0
     console.say(text or "There is nothing to restore yet.")
-    if not console.config.enabled(RECIPES[0], True):
-        console.say(f"\nThe recipe is off: {console.command(f'enable {RECIPES[0]}')}", "yellow")
+    if not console.config.enabled(RECIPE, compaction_notes.recipe.default):
+        console.say(f"\nThe recipe is off: {console.command(f'enable {RECIPE}')}", "yellow")
     return 0
 
 
-def _named(file: str, console: Console) -> tuple[str, str]:
+def _session_of(file: str, console: Console) -> tuple[str, str]:
+    """The session's id and the path of its transcript, for a file that the person named."""
     path = os.path.join(console.cwd, os.path.expanduser(file))
     if not os.path.isfile(path):
         raise CommandError(f"{file} is not a file.")
     return Path(path).stem, path
 
 
-def _show_summaries(found: list[archive.Summary], as_json: bool, console: Console) -> None:
+def _show_summaries(
+    summaries: list[archive.ArchivedSummary], console: Console, *, as_json: bool
+) -> None:
     if as_json:
-        console.json([summary.raw for summary in found])
+        console.json([summary.raw for summary in summaries])
         return
-    for summary in found:
+    for summary in summaries:
         about = filter(None, (summary.time, summary.trigger, summary.agent))
         console.say(", ".join(about), "bold")
         console.say(f"{summary.text}\n")
-    if not found:
+    if not summaries:
         console.say("No summary of this session has been archived.")

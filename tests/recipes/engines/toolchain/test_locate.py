@@ -19,7 +19,8 @@ def make_venv(folder, name="ruff"):
 def test_the_nearest_copy_wins_and_the_search_ends_at_the_root(tmp_path):
     root = tmp_path / "repo"
     make_venv(tmp_path / ".venv", "outside")
-    top, inner = make_venv(root / ".venv"), make_venv(root / "api" / "venv")
+    top = make_venv(root / ".venv")
+    inner = make_venv(root / "api" / "venv")
     assert locate.own_program("ruff", str(root / "api" / "src"), str(root)) == inner
     assert locate.own_program("ruff", str(root / "web"), str(root)) == top
     assert locate.own_program("outside", str(root), str(root)) is None
@@ -33,9 +34,13 @@ def test_a_folder_that_is_merely_named_env_is_no_virtualenv(tmp_path):
 
 def test_a_worktree_borrows_from_the_main_checkout_only_when_asked(tmp_path):
     prettier = install(tmp_path / "main" / "web" / "node_modules" / ".bin", "prettier")
-    start, root = str(tmp_path / "tree" / "web"), str(tmp_path / "tree")
+    start = str(tmp_path / "tree" / "web")
+    root = str(tmp_path / "tree")
     assert locate.own_program("prettier", start, root) is None
     assert locate.own_program("prettier", start, root, str(tmp_path / "main")) == prettier
+    tools = os.path.dirname(prettier)
+    assert tools not in locate.environment(start, root)["PATH"]
+    assert tools in locate.environment(start, root, str(tmp_path / "main"))["PATH"]
 
 
 def test_the_environment_activates_the_project_and_drops_relative_entries(tmp_path, monkeypatch):

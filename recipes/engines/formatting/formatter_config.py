@@ -1,0 +1,123 @@
+"""What Hookbook must read from a formatter's config, because the formatter would not apply it.
+
+The patterns here keep the meaning that their own tool gives them.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+
+from recipes.engines.toolchain import locate
+from recipes.engines.toolchain.tool_config import (
+    matches_any,
+    path_and_parents,
+    read,
+    strings,
+    table,
+)
+
+_BLACK_DEFAULT_EXCLUDE = (
+    r"/(\.direnv|\.eggs|\.git|\.hg|\.ipynb_checkpoints|\.mypy_cache|\.nox|\.pytest_cache"
+    r"|\.ruff_cache|\.tox|\.svn|\.venv|\.vscode|__pypackages__|_build|buck-out|build|dist|venv)/"
+)
+_DEFAULT_RUST_EDITION = "2021"
+_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+
+def black_excludes(path: str, folder: str, root: str) -> bool:
+    """Whether black's config leaves a file out. black checks only the files that it finds."""
+    settings = table(read(os.path.join(folder, "pyproject.toml")), "tool.black")
+    names = [f"/{name}" for name in path_and_parents(path, folder)]
+    included = strings(settings, "include")
+    if included and not matches_any(included[0], names[-1:]):
+        return True
+    patterns = strings(settings, "exclude") or [_BLACK_DEFAULT_EXCLUDE]
+    patterns += strings(settings, "extend[-_]exclude")
+    patterns += strings(settings, "force[-_]exclude")
+    return any(matches_any(pattern, names) for pattern in patterns if pattern)
+
+
+def biome_formatter_is_on(text: str) -> bool:
+    """Whether biome.json leaves the top-level formatter on.
+
+    One that is off in `overrides`, or for a language, does not count.
+    """
+    for switched_off in re.finditer(r'"formatter"\s*:\s*\{[^{}]*"enabled"\s*:\s*false', text):
+        before = re.sub(r'"[^"\n]*"', "", text[: switched_off.start()])
+        depth = before.count("{") - before.count("}")
+        if depth == 1:
+            return False
+    return True
+
+
+def prettier_ignore_arguments(path: str, folder: str, root: str) -> tuple[str, ...]:
+    """An argument for each .prettierignore above a file, the nearest last.
+
+    prettier reads only the one in its working folder, and version 2 takes the last one given.
+    """
+    folders = reversed(locate.folders_up(os.path.dirname(path), root))
+    files = [os.path.join(above, ".prettierignore") for above in folders]
+    return tuple(f"--ignore-path={file}" for file in files if os.path.isfile(file))
+
+
+def rust_edition_arguments(path: str, folder: str, root: str) -> tuple[str, ...]:
+    """The `--edition` that `cargo fmt` would pass. Without it, rustfmt reads all as Rust 2015."""
+    folders = locate.folders_up(os.path.dirname(path), root)
+    manifests = [read(os.path.join(above, "Cargo.toml")) for above in folders]
+    package = _first_table(manifests, "package")
+    editions = strings(package, "edition")
+    if re.search(r"(?m)^\s*edition(\.workspace|\s*=\s*\{)", package):
+        editions = strings(_first_table(manifests, "workspace.package"), "edition")
+    if not package:
+        own_config = locate.nearest(("rustfmt.toml", ".rustfmt.toml"), folders[0], root)
+        if not strings(read(own_config or ""), "edition"):
+            editions = [_DEFAULT_RUST_EDITION]
+    return (f"--edition={editions[0]}",) if editions else ()
+
+
+def _first_table(texts: Iterable[str], name: str) -> str:
+    for text in texts:
+        if lines := table(text, name):
+            return lines
+    return ""
+
+
+def editorconfig_ignores(path: str, folder: str, root: str) -> bool:
+    """Whether an .editorconfig says `ignore = true` for a file.
+
+    shfmt applies that to a named file only with a flag that it lacked until 3.8.
+    """
+    for above in locate.folders_up(os.path.dirname(path), root):
+        text = read(os.path.join(above, ".editorconfig"))
+        preamble, *parts = re.split(r"(?m)^[ \t]*\[(.+)\][ \t]*$", text)
+        sections = list(zip(parts[::2], parts[1::2]))
+        names = [name.rstrip("/") for name in path_and_parents(path, above)]
+        for glob, body in reversed(sections):
+            setting = re.search(r"(?im)^\s*ignore\s*=\s*(\w+)", body)
+            if setting and _section_applies(glob, names):
+                return setting[1].lower() == "true"
+        if re.search(r"(?im)^\s*root\s*=\s*true", preamble):
+            break
+    return False
+
+
+def _section_applies(glob: str, names: list[str]) -> bool:
+    from_its_folder = glob.lstrip("/") if "/" in glob else f"**/{glob}"
+    return matches_any(f"^{_glob_to_regex(from_its_folder)}$", names)
+
+
+def _glob_to_regex(glob: str) -> str:
+    """An EditorConfig glob, with `**` and `{a,b}`, as a regular expression."""
+    return re.sub(r"\*\*/?|\{[^{}]*\}|\[[^\]]+\]|.", _token_to_regex, glob)
+
+
+def _token_to_regex(match: re.Match[str]) -> str:
+    token = match[0]
+    if len(token) > 1 and token.startswith("{"):
+        choices = map(_glob_to_regex, token[1:-1].split(","))
+        return f"(?:{'|'.join(choices)})"
+    if len(token) > 1 and token.startswith("["):
+        return token.replace("[!", "[^", 1)
+    return _WILDCARDS.get(token) or re.escape(token)

@@ -1,0 +1,81 @@
+"""One round of formatting or linting in one checkout, and the errors that its tools can raise."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from common import globs
+from common.config import Config
+from common.paths import slashed
+
+if TYPE_CHECKING:
+    from recipes.engines.toolchain.locate import VariableLoader
+
+
+class ToolError(Exception):
+    """A tool could not do its work. The text is for the person.
+
+    `key` names the tool and the kind of error, so that a session hears of each only once.
+    """
+
+    kind = ""
+
+    def __init__(self, tool_name: str, text: str) -> None:
+        super().__init__(text)
+        self.key = f"{self.kind} {tool_name}"
+
+
+class ToolMissingError(ToolError):
+    """The tool is not installed."""
+
+    kind = "missing"
+
+
+class ToolFailedError(ToolError):
+    """The tool could not start, or failed for a reason other than the code that it was given."""
+
+    kind = "failed"
+
+
+class ToolTimeoutError(ToolError):
+    """The tool did not finish before the deadline."""
+
+    kind = "slow"
+
+
+class ToolJob:
+    """What the tool calls in one checkout share: the config, the deadline and the notices.
+
+    The deadline is `seconds` after `started`, a time on the monotonic clock that defaults to now.
+    """
+
+    def __init__(
+        self,
+        config: Config,
+        seconds: float = 0,
+        load_variables: VariableLoader = lambda config, folder: {},
+        started: float | None = None,
+    ) -> None:
+        self.config = config
+        self.project = config.project
+        self.root = config.project.root
+        self.seconds = seconds
+        self.deadline = (started or time.monotonic()) + seconds
+        self.load_variables = load_variables
+        self.notices: dict[str, str] = {}  # for the person, by a key that tells repeats
+        self.files_over_limit = 0
+
+    def relative(self, path: str) -> str:
+        """A path from the top of the checkout, with `/`."""
+        return slashed(os.path.relpath(path, self.root))
+
+    def report(self, error: ToolError) -> None:
+        """Turn an error into a notice, unless there is one of its kind for that tool."""
+        self.notices.setdefault(error.key, str(error))
+
+    def commands_for(self, path: str, commands: Mapping[str, str]) -> list[str]:
+        """Of an option's `{glob: command}`, the commands whose glob covers the file."""
+        return [line for glob, line in commands.items() if globs.covers(glob, path, [self.root])]
