@@ -17,8 +17,10 @@ from common.context import Context
 from common.events import PermissionRequest
 from common.option import Option
 from common.recipe import Recipe
+from common.repository import find_root
 from recipes import block_dangerous_commands, project_rules, protect_paths, protect_secrets
 from recipes.engines.effects.commands import effects_of
+from recipes.engines.effects.effect import UNKNOWN
 from recipes.engines.effects.tool_calls import script_of
 from recipes.engines.shell.arguments import Arguments
 from recipes.engines.shell.command import pattern_of
@@ -62,8 +64,8 @@ def approve(event: PermissionRequest, context: Context) -> Reply | None:
     if not _is_plain(event.command, script) or not _is_listed(script, context.options["commands"]):
         return None
     # `npm test` runs whatever a repository says, so only a trusted one gets an approval.
-    folders = {context.project.cwd, *(command.cwd for command in script.commands)}
-    if not all(map(context.project.trusts, folders)):
+    places = {context.project.cwd}.union(*map(_places_used, script.commands))
+    if not all(map(context.project.trusts, places)):
         return None
     # A project's config may add to the guards, but what it takes from them approves nothing.
     for config in (context.config, context.config.users_own()):
@@ -111,6 +113,32 @@ def _covers(entry: list[str], command: Command) -> bool:
     options = Arguments(entry)
     causes = [effect.cause for effect in effects_of(command) if not effect.only_reads]
     return all(cause in entry or options.has(cause) for cause in causes if cause)
+
+
+def _places_used(command: Command) -> list[str]:
+    """The paths that must be trusted: its folder, and those among its arguments that count.
+
+    A path in a repository always counts. Any other does if the program may run what is there, as
+    in `npm test --prefix ../download`.
+    """
+    may_run_it = any(effect.kind == UNKNOWN for effect in effects_of(command))
+    places = [command.cwd]
+    for name in _possible_paths(command):
+        path = command.path(name)
+        exists = path and (os.path.isdir(path) or os.path.isfile(path))
+        if path and exists and (may_run_it or find_root(path)):
+            places.append(path)
+    return places
+
+
+def _possible_paths(command: Command) -> list[str]:
+    """Each argument, and the value inside `--prefix=DIR` or `-CDIR`."""
+    names = []
+    for word in command.args:
+        names.append(word.rpartition("=")[2])
+        if word.startswith("-"):
+            names.append(word[2:])
+    return [name for name in names if name.strip("/")]
 
 
 def _would_be_stopped(event: PermissionRequest, config: Config) -> bool:

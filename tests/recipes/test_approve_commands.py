@@ -4,7 +4,7 @@ from tests.support.harness import tool
 
 NAME = "approve-commands"
 LISTED = ["git status", "git diff", "git clean", "head", "cd", "timeout", "tee", "npm test", " "]
-LISTED += ["sort", "sed -n", "find", "perl -i"]
+LISTED += ["sort", "sed -n", "find", "perl -i", "uniq", "xxd", "awk", "sed"]
 APPROVED = [
     "git status",
     "cd . && git status --short 2>&1 | head -n 5",
@@ -12,6 +12,9 @@ APPROVED = [
     "timeout 60 npm test",
     "find . -iname '*.md' | sort -r | sed -n 1p",
     "perl -i -pe s/a/b/ README.md",
+    "uniq -f 1 README.md | xxd -l 16 | awk '$1 > 2 { print $2 }'",
+    "sed -e '/w x/d;s/a/w y/g' README.md",
+    "head /etc/hosts",
     "head 'a; touch x' < README.md",
 ]
 LEFT_TO_THE_PERSON = [
@@ -47,6 +50,16 @@ LEFT_TO_THE_PERSON = [
     "head .env",
     "git status | tee .claude/settings.json",
     "cd clone && npm test",
+    "npm test --prefix clone",
+    "npm test --prefix=../download",
+    "head clone/.git/HEAD",
+    "uniq README.md copy.txt",
+    "xxd -r README.md copy.txt",
+    "sed -n 'w copy.txt' README.md",
+    "sed 's/a/b/gw copy.txt' README.md",
+    "sed '1e touch x' README.md",
+    "awk '{ print > \"copy.txt\" }' README.md",
+    "find . -fprint copy.txt",
 ]
 
 
@@ -63,6 +76,7 @@ def approves(stage, decide):
 
 def test_only_what_is_wholly_listed_and_harmless(approves, stage):
     stage.git("init", "--quiet", "clone")
+    stage.write("../download/package.json", "{}")
     assert [command for command in APPROVED + LEFT_TO_THE_PERSON if approves(command)] == APPROVED
 
 

@@ -15,6 +15,7 @@ from recipes.engines.effects.effect import (
 )
 from recipes.engines.effects.streams import is_stream
 from recipes.engines.shell.arguments import Arguments
+from recipes.engines.shell.wrappers.repeaters import FIND_ACTIONS, action_end
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,8 +23,15 @@ if TYPE_CHECKING:
 
 _CHMOD_FLAGS = frozenset("RfvchHLP")
 _FIND_OUTPUTS = ("-fprint", "-fprint0", "-fprintf", "-fls")
-_CURL_VALUED = (
-    "-o -X -H -d -u -A -e -F -m -w -b -c -T -x --output --request --header --data --proto"
+_PRINT_FOR_DELETE = {
+    "-delete": ["-print"],
+    "-print": ["-true"],
+    "-print0": ["-true"],
+    "-printf": ["-fprintf", "/dev/null"],
+}
+_CURL_OUTPUTS = ("-o", "--output", "-D", "--dump-header", "--trace", "--trace-ascii")
+_CURL_VALUED = " ".join(
+    [*_CURL_OUTPUTS, "-X -H -d -u -A -e -F -m -w -b -c -T -x --request --header --data --proto"]
 )
 _WGET_VALUED = "-O -P -o -U --output-document --method"
 
@@ -57,21 +65,30 @@ def _is_chmod_flag(word: str, command: Command) -> bool:
 def effects_of_find(command: Command) -> list[Effect]:
     """What `-exec` runs is a command of its own."""
     args = command.args
+    own = _outside_exec(args)
     effects = []
-    for option, value in zip(args, args[1:]):
-        if option in _FIND_OUTPUTS:
-            effects.append(Effect(OVERWRITE, value, command, cause=option))
-    if "-delete" in args:
-        effects.append(Effect(DELETE, _deleted_by_find(command), command, cause="-delete"))
+    for index in own:
+        if args[index] in _FIND_OUTPUTS and index + 1 < len(args):
+            effects.append(Effect(OVERWRITE, args[index + 1], command, cause=args[index]))
+    if any(args[index] == "-delete" for index in own):
+        # What it deletes is what the same search would print, if it printed only there.
+        argv = ["find", *(new for word in args for new in _PRINT_FOR_DELETE.get(word, [word]))]
+        deleted = command.script.output_of([command.stand_in(argv)])
+        effects.append(Effect(DELETE, deleted, command, cause="-delete"))
     return effects
 
 
-def _deleted_by_find(command: Command) -> str:
-    """A placeholder for what the same search would print, if it printed in place of deleting."""
-    swaps = {"-delete": ["-print"], "-print": ["-true"], "-print0": ["-true"]}
-    swaps["-printf"] = ["-fprintf", "/dev/null"]
-    argv = [new for word in command.argv for new in swaps.get(word, [word])]
-    return command.script.output_of([command.stand_in(argv)])
+def _outside_exec(args: list[str]) -> list[int]:
+    """The positions of find's own arguments, without the words of the commands that it runs."""
+    own = []
+    index = 0
+    while index < len(args):
+        if args[index] in FIND_ACTIONS:
+            index = action_end(args, index)
+        else:
+            own.append(index)
+        index += 1
+    return own
 
 
 def effects_of_dd(command: Command) -> list[Effect]:
@@ -112,7 +129,7 @@ def download_addresses(command: Command) -> list[str]:
 
 
 def effects_of_curl(command: Command) -> list[Effect]:
-    effects = _named_outputs(command, "-o", "--output")
+    effects = _named_outputs(command, *_CURL_OUTPUTS)
     for option in ("-O", "--remote-name"):
         if download_arguments(command).has(option):
             names = _remote_names(command)

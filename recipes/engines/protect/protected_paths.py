@@ -8,7 +8,7 @@ from common.paths import is_within, slashed
 from recipes.engines.effects import trees
 from recipes.engines.effects.copying import TreeCopy
 from recipes.engines.effects.deadline import Deadline
-from recipes.engines.effects.effect import CHMOD, CREATE
+from recipes.engines.effects.effect import CHMOD, CREATE, DELETE
 from recipes.engines.file_kinds import is_rebuildable
 from recipes.engines.protect.project_paths import is_covered, project_tops, spellings
 
@@ -58,7 +58,7 @@ class ProtectedPaths:
                 yield from self._paths_changed(one)
         elif effect.command.sources(effect.name):
             yield from self._paths_selected(effect)
-        elif effect.path and not (effect.kind == CREATE and os.path.lexists(effect.path)):
+        elif effect.path and _has_effect(effect, effect.path):
             yield effect.path, effect.recursive and effect.kind != CHMOD
 
     def _paths_selected(self, effect: Effect) -> Iterator[tuple[str, bool]]:
@@ -70,7 +70,8 @@ class ProtectedPaths:
         if selection is None or selection.is_guess:
             return
         for name in selection.paths:
-            if path := effect.command.path(name):
+            path = effect.command.path(name)
+            if path and _has_effect(effect, path):
                 yield path, effect.recursive and effect.kind != CHMOD
         for name in selection.trees:
             if path := effect.command.path(name):
@@ -104,6 +105,15 @@ class ProtectedPaths:
                 if is_covered(file, glob, self._project):
                     return file, protection
         return None
+
+
+def _has_effect(effect: Effect, path: str) -> bool:
+    """False for making what is there already, and for removing a folder without its files."""
+    if effect.kind == CREATE:
+        return not os.path.lexists(path)
+    if effect.kind == DELETE and not effect.recursive:
+        return os.path.islink(path) or not os.path.isdir(path)
+    return True
 
 
 def _fixed_start(glob: str) -> str:
