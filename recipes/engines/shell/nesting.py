@@ -17,7 +17,7 @@ from recipes.engines.shell.syntax import MAX_NESTING, LimitError, Node, ShellErr
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from recipes.engines.shell.command import Script
-    from recipes.engines.shell.wrappers import Wrapped
+    from recipes.engines.shell.wrappers.wrapped import Wrapped
 
 # In the units of `Script.charge`.
 _FORK_COST = 20

@@ -13,7 +13,7 @@ from recipes.engines.shell.powershell.word import (
     output_of,
     plain_words,
 )
-from recipes.engines.shell.wrappers import quote
+from recipes.engines.shell.wrappers.wrapped import quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from recipes.engines.shell.powershell.cmdlets import NOTHING
 from recipes.engines.shell.powershell.statements import Statement, name_filter
 from recipes.engines.shell.powershell.word import Piece, PowerShellWord, expansion, output_of
 from recipes.engines.shell.syntax import MAX_NESTING, LimitError, ShellError, check_length
-from recipes.engines.shell.wrappers import quote
+from recipes.engines.shell.wrappers.wrapped import quote
 
 #: Blanks, line continuations and comments.
 _SKIPPED = re.compile(r"(?:[ \t\r\ufeff]|`\r?\n|<#.*?(?:#>|\Z)|#[^\n]*)*", re.DOTALL)

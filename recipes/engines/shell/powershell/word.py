@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from recipes.engines.shell.wrappers import quote
+from recipes.engines.shell.wrappers.wrapped import quote
 
 _OUTPUT_START = '"$( '
 _OUTPUT_END = ' )"'

@@ -9,7 +9,7 @@ from recipes.engines.shell.arguments import Arguments
 from recipes.engines.shell.command import Command, join_path
 from recipes.engines.shell.git_call import GitCall
 from recipes.engines.shell.unknown import is_known, placeholder
-from recipes.engines.shell.wrappers import Wrapped, quote, wrap
+from recipes.engines.shell.wrappers.wrapped import Wrapped, quote, wrap
 
 
 def git(command: Command) -> list[Wrapped]:

@@ -6,7 +6,7 @@ from recipes.engines.shell.arguments import Arguments
 from recipes.engines.shell.command import Command
 from recipes.engines.shell.parser import parse
 from recipes.engines.shell.syntax import ShellError
-from recipes.engines.shell.wrappers import Wrapped, wrap
+from recipes.engines.shell.wrappers.wrapped import Wrapped, wrap
 
 _TMUX_STARTS = ("new", "new-session", "new-window", "neww", "split-window", "splitw")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from recipes.engines.shell.arguments import Arguments, words
 from recipes.engines.shell.command import Command, join_path
 from recipes.engines.shell.unknown import CLOSE, labels
-from recipes.engines.shell.wrappers import Wrapped, quote
+from recipes.engines.shell.wrappers.wrapped import Wrapped, quote
 
 
 class Prefix:

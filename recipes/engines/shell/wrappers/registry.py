@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from recipes.engines.shell.command import Command
-    from recipes.engines.shell.wrappers import Wrapped
+    from recipes.engines.shell.wrappers.wrapped import Wrapped
 
     Unwrapper = Callable[[Command], list[Wrapped]]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from recipes.engines.shell.arguments import Arguments
 from recipes.engines.shell.command import Command, Place, join_path
 from recipes.engines.shell.unknown import OPEN, placeholder
-from recipes.engines.shell.wrappers import Wrapped
+from recipes.engines.shell.wrappers.wrapped import Wrapped
 
 # The options that take a value.
 _SSH = "-b -B -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"

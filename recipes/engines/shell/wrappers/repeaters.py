@@ -6,7 +6,7 @@ from recipes.engines.shell.arguments import Arguments
 from recipes.engines.shell.command import Command
 from recipes.engines.shell.expansion import WORD_COST
 from recipes.engines.shell.unknown import placeholder
-from recipes.engines.shell.wrappers import Wrapped, quote
+from recipes.engines.shell.wrappers.wrapped import Wrapped, quote
 
 FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 FD_ACTIONS = ("-x", "-X", "--exec", "--exec-batch")

@@ -6,7 +6,7 @@ from recipes.engines.shell.arguments import Arguments
 from recipes.engines.shell.command import Command
 from recipes.engines.shell.interpreters import SHELLS
 from recipes.engines.shell.unknown import shown
-from recipes.engines.shell.wrappers import Wrapped, wrap
+from recipes.engines.shell.wrappers.wrapped import Wrapped, wrap
 
 #: `+e` switches off what `-e` switches on. Either is an option, and no script's name.
 _PLUS_OPTIONS = {"+o": "-o", "+O": "-O", "+e": "-e", "+x": "-x"}
