@@ -14,20 +14,19 @@ from common import installation
 from hookbook import catalog
 from tests.support import harness
 from tests.support.client import Client, install_plugin
+from tests.support.command_line import GUARD, ok
 from tests.support.harness import tool
 from tests.support.sandbox import ROOT, Sandbox
 
 pytestmark = pytest.mark.once
-
-GUARD = "block-dangerous-commands"
 
 
 @pytest.fixture
 def source(tmp_path):
     """A repository with the checkout's files as they are now."""
     source = Sandbox(tmp_path / "source")
-    ask = ["git", "-C", ROOT, "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
-    for path in filter(None, subprocess.check_output(ask, text=True).split("\0")):
+    list_files = ["git", "-C", ROOT, "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    for path in filter(None, subprocess.check_output(list_files, text=True).split("\0")):
         if (ROOT / path).exists() and not path.startswith("tests/"):
             shutil.copy(ROOT / path, source.write(path, ""))
     source.commit()
@@ -42,7 +41,8 @@ def pip(*words):
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
 def test_the_installed_command_works_outside_the_checkout(source, stage, tmp_path, way):
-    wanted, target = f"git+{source.root.as_uri()}", tmp_path / "site packages"
+    wanted = f"git+{source.root.as_uri()}"
+    target = tmp_path / "site packages"
     if way == "wheel":
         pip("wheel", source.root, "--wheel-dir", tmp_path)
         wanted = tmp_path / f"hookbook-{catalog.version()}-py3-none-any.whl"
@@ -57,9 +57,7 @@ def test_the_installed_command_works_outside_the_checkout(source, stage, tmp_pat
     stage.only(GUARD).env["PYTHONPATH"] = os.pathsep.join([str(target), *site.getsitepackages()])
 
     def hookbook(*words):
-        done = stage.cli(*words, program=target / "bin" / "hookbook")
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
+        return ok(stage.cli(*words, program=target / "bin" / "hookbook"))
 
     assert hookbook("--version") == f"hookbook {catalog.version()}\n"
     assert "2 ran, 0 skipped" in hookbook("demo", "checkpoints", "env-file")
@@ -80,7 +78,8 @@ def test_a_plugin_from_git_keeps_config_state_and_worktrees_through_an_update(
     listing["plugins"][0]["source"] = {"source": "url", "url": source.root.as_uri()}
     stage.write(market, json.dumps(listing))
     install_plugin(client_binary, stage.home, market.parents[1])
-    client, notes = Client(client_binary, stage), stage.write("notes.txt", "mine\n")
+    client = Client(client_binary, stage)
+    notes = stage.write("notes.txt", "mine\n")
     client.run(
         tool("Bash", command="echo spoiled >> notes.txt"),
         prompts=["/hookbook:enable worktree-placement", "Go."],

@@ -1,10 +1,10 @@
-"""Checkpoints and planned changes in words, with no secret in them."""
+"""Formatting checkpoints and the diffs of an undo, without showing any secret."""
 
 from __future__ import annotations
 
 import difflib
 import stat
-import time
+from datetime import date, datetime
 
 from common import credentials
 from common.text import count, first_few, one_line
@@ -17,11 +17,12 @@ from recipes.engines.changes.versions import ABSENT
 from recipes.engines.protect.env_keys import env_keys
 
 KINDS = {steps.AGENT: "agent", steps.PROMPT: "prompt", steps.UNDO: "undo", steps.PERSON: "you"}
-_LARGEST_DIFF = 1_000_000
+MAX_DIFF_BYTES = 1_000_000
 _STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def find(known: list[Checkpoint], name: str, console: Console) -> Checkpoint:
+    """The checkpoint with this id. Raises CommandError if there is none."""
     for checkpoint in reversed(known):
         if checkpoint.id == name:
             return checkpoint
@@ -29,84 +30,108 @@ def find(known: list[Checkpoint], name: str, console: Console) -> Checkpoint:
     raise CommandError(f"This project has no checkpoint {name}. To list them: {listing}")
 
 
-def when(checkpoint: Checkpoint) -> str:
-    moment = time.localtime(checkpoint.time)
-    today = moment[:3] == time.localtime()[:3]
-    return time.strftime("%H:%M:%S" if today else "%b %d %H:%M", moment)
+def format_time(checkpoint: Checkpoint) -> str:
+    """When the checkpoint was made, with the date unless that is today."""
+    made = datetime.fromtimestamp(checkpoint.time)
+    if made.date() == date.today():
+        return made.strftime("%H:%M:%S")
+    return made.strftime("%b %d %H:%M")
 
 
 def label(checkpoint: Checkpoint, limit: int) -> str:
-    return (
-        one_line(credentials.mask(checkpoint.label), limit) or "changes between the agent's calls"
-    )
+    """The checkpoint's command or prompt on one line, with credentials masked."""
+    text = one_line(credentials.mask(checkpoint.label), limit)
+    return text or "changes between the agent's calls"
 
 
-def shown(path: str) -> str:
-    """A name with a line break or another control character in it must not pass for another."""
+def format_path(path: str) -> str:
+    """The path, escaped if it has a control character, so that it cannot pass for another."""
     return path if path.isprintable() else ascii(path)
 
 
-def some(paths: list[str], most: int = 3) -> str:
-    return first_few(paths, most, shown)
+def format_paths(paths: list[str], limit: int = 3) -> str:
+    """The first few paths, and how many more there are."""
+    return first_few(paths, limit, format_path)
 
 
-def files(checkpoint: Checkpoint) -> str:
+def format_files(checkpoint: Checkpoint) -> str:
+    """The files that the checkpoint changed; those that may be the person's come last."""
     unsure = checkpoint.unsure_paths
-    sure = some([path for path in checkpoint.paths if path not in unsure])
-    return "; ".join(filter(None, [sure, f"maybe yours: {some(sorted(unsure))}" if unsure else ""]))
+    certain = [path for path in checkpoint.paths if path not in unsure]
+    parts = []
+    if certain:
+        parts.append(format_paths(certain))
+    if unsure:
+        parts.append(f"maybe yours: {format_paths(sorted(unsure))}")
+    return "; ".join(parts)
 
 
 def show_other_trees(console: Console, root: str) -> None:
-    """An agent in a worktree leaves its checkpoints there."""
+    """Name the other trees that the session changed, such as a subagent's worktree."""
     try:
-        changes = queries.changed_files(console.session()[0])
+        changes = queries.changed_files(console.session_id())
     except CommandError:  # there has been no session here
         return
     for other in sorted({change.root for change in changes} - {root}):
-        console.say(f"The session also changed {shown(other)}, which has its own checkpoints.")
+        console.say(
+            f"The session also changed {format_path(other)}, which has its own checkpoints."
+        )
 
 
 def show_diff(console: Console, plan: Plan, move: Move) -> None:
-    """From the file as it is to the file as it would be."""
+    """Print the diff from a file as it is to the file as the undo would leave it."""
     info = plan.tree.stat(move.path)
     now = (info and plan.tree.read(move.path, info, plan.largest)) or b""
     then = plan.contents.read(move.path, move.then) or b""
-    console.say(f"\n--- {shown(move.path)} (now)\n+++ {shown(move.path)} (after undo)", "bold")
+    console.say(
+        f"\n--- {format_path(move.path)} (now)\n+++ {format_path(move.path)} (after undo)", "bold"
+    )
     if ABSENT not in (move.now, move.then) and not move.now.same_mode(move.then):
         console.say(f"mode {stat.filemode(move.now.mode)} -> {stat.filemode(move.then.mode)}")
-    for line in _differences(move.path, now, then) if now != then else []:
-        console.say(line, _STYLES.get(line[:1], ""))
+    if now != then:
+        for line in _differences(move.path, now, then):
+            console.say(line, _STYLES.get(line[:1], ""))
 
 
 def _differences(path: str, now: bytes, then: bytes) -> list[str]:
     sizes = f"{count(len(now), 'byte')} -> {count(len(then), 'byte')}"
-    if b"\0" in now or b"\0" in then or max(len(now), len(then)) > _LARGEST_DIFF:
+    if b"\0" in now or b"\0" in then or max(len(now), len(then)) > MAX_DIFF_BYTES:
         return [f"binary or large: {sizes}"]
-    old, new = now.decode(errors="replace"), then.decode(errors="replace")
+    old = now.decode(errors="replace")
+    new = then.decode(errors="replace")
     if file_kinds.is_env_file(path):
         return [f"secret file, key names only: {sizes}", *_key_differences(old, new)]
     if file_kinds.is_secret(path):
         return [f"secret file, not shown: {sizes}"]
-    old_lines, new_lines = (credentials.mask(text).splitlines() for text in (old, new))
-    lines = list(difflib.unified_diff(old_lines, new_lines, lineterm=""))[2:]
+    old_lines = credentials.mask(old).splitlines()
+    new_lines = credentials.mask(new).splitlines()
+    lines = list(difflib.unified_diff(old_lines, new_lines, lineterm=""))[2:]  # without the header
     return lines or [f"only line ends or masked secrets differ: {sizes}"]
 
 
 def _key_differences(old: str, new: str) -> list[str]:
-    before, after = _definitions(old), _definitions(new)
-    return [
-        f"{'+' if key not in before else '-' if key not in after else '~'} {key}"
-        for key in {**before, **after}
-        if before.get(key) != after.get(key)
-    ]
+    """The keys of an env file that are added (+), removed (-) or changed (~)."""
+    before = _definitions(old)
+    after = _definitions(new)
+    lines = []
+    for key in {**before, **after}:
+        if key not in before:
+            lines.append(f"+ {key}")
+        elif key not in after:
+            lines.append(f"- {key}")
+        elif before[key] != after[key]:
+            lines.append(f"~ {key}")
+    return lines
 
 
 def _definitions(text: str) -> dict[str, list[str]]:
-    """Each key's lines, to compare and never to show."""
-    found: dict[str, list[str]] = {key: [] for key in env_keys(text)}
-    lines: list[str] = []
-    for line in filter(None, map(str.strip, text.lstrip("\ufeff").splitlines())):
-        lines = found.get(line.removeprefix("export ").partition("=")[0].strip(), lines)
-        if not line.startswith("#"):
-            lines.append(line)
-    return found
+    """The lines that define each key. They hold secrets: compare them, and never show them."""
+    definitions: dict[str, list[str]] = {key: [] for key in env_keys(text)}
+    current: list[str] = []  # a line that starts no key continues the value before it
+    for line in map(str.strip, text.lstrip("\ufeff").splitlines()):
+        if not line or line.startswith("#"):
+            continue
+        key = line.removeprefix("export ").partition("=")[0].strip()
+        current = definitions.get(key, current)
+        current.append(line)
+    return definitions

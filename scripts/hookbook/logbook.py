@@ -1,4 +1,4 @@
-"""Reading the log, for `log` and `stats`: lines, the filters that both take, and following."""
+"""Reading the log, and the filters that `log` and `stats` both take."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import os
 import re
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 from typing import IO, Any
 
@@ -17,10 +17,14 @@ from common.runtime import log
 from hookbook.console import Console
 
 STOPS = ("deny", "ask", "block")
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+MAX_TIMESTAMP = 1e11  # a later one is damage, and cannot be formatted as a date
+_IDENTIFYING_BYTES = 40  # of a file's start, which include its first timestamp
+_SECONDS_BY_UNIT = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 
 
-class Outcome(Fields):
+class RecipeOutcome(Fields):
+    """What one recipe did about one event."""
+
     recipe: str = ""
     ms: float = 0.0
     decision: str = ""
@@ -35,7 +39,9 @@ class Outcome(Fields):
         return bool(self.decision or self.message or self.gave or self.error)
 
 
-class Line(Fields):
+class LogLine(Fields):
+    """One event in the log."""
+
     version: int = 0
     time: float = 0.0
     session: str = ""
@@ -46,81 +52,101 @@ class Line(Fields):
     recipes: list[Any] = []
 
     @property
-    def outcomes(self) -> list[Outcome]:
-        return [Outcome(entry) for entry in self.recipes]
+    def outcomes(self) -> list[RecipeOutcome]:
+        return [RecipeOutcome(entry) for entry in self.recipes]
 
 
 class Reader:
-    """Each call of `lines` gives what is new, across rotations. `unreadable` counts the rest."""
+    """Reads the log's files, and can follow them across rotations."""
 
     def __init__(self) -> None:
-        self.unreadable = 0
-        self._read_to: dict[tuple[int, bytes], int] = {}
+        self.unreadable = 0  # how many lines were damaged, or of another version
+        self._offsets: dict[tuple[int, bytes], int] = {}
 
-    def lines(self) -> Iterator[Line]:
+    def lines(self) -> Iterator[LogLine]:
+        """Yield the lines that no earlier call has, oldest first."""
         for path in log.files():
             try:
                 with open(path, "rb") as file:
-                    yield from self._rest(file)
+                    yield from self._new_lines(file)
             except FileNotFoundError:  # rotated just now
                 continue
 
-    def _rest(self, file: IO[bytes]) -> Iterator[Line]:
-        # A file keeps its number when it is renamed, but a later file may be given the same one.
-        key = (os.fstat(file.fileno()).st_ino, file.read(40))
-        position = file.seek(self._read_to.get(key, 0))
+    def _new_lines(self, file: IO[bytes]) -> Iterator[LogLine]:
+        # A file keeps its inode when it is renamed, but a later file may be given the same one.
+        identity = (os.fstat(file.fileno()).st_ino, file.read(_IDENTIFYING_BYTES))
+        offset = file.seek(self._offsets.get(identity, 0))
         for text in file:
             if not text.endswith(b"\n"):  # still being written
                 break
-            self._read_to[key] = position = position + len(text)
-            line = _parse(text)
-            if line.version == log.VERSION and 0 <= line.time < 1e11:
+            offset += len(text)
+            self._offsets[identity] = offset
+            line = _parse_line(text)
+            if line.version == log.VERSION and 0 <= line.time < MAX_TIMESTAMP:
                 yield line
             elif text.strip():
                 self.unreadable += 1
 
 
-def _parse(text: bytes) -> Line:
-    """A writer that ran out of disk leaves half a line, to which the next one's is joined."""
+def _parse_line(text: bytes) -> LogLine:
+    """Parse the line, or else the last entry in it. What is unreadable has version 0.
+
+    A writer that ran out of disk leaves half a line, and the next writer's is joined to it.
+    """
     for start in (0, text.rfind(b'{"version":')):
         try:
-            return Line(fastjson.loads(text[start:]))
+            return LogLine(fastjson.loads(text[start:]))
         except (ValueError, RecursionError):
             continue
-    return Line(None)
+    return LogLine(None)
 
 
 def add_filters(parser: ArgumentParser) -> None:
+    """Declare the arguments that `LogScope` reads, and --json."""
     parser.add_argument("--all-projects", action="store_true", help="not only this project")
     parser.add_argument("--session", metavar="ID", help="the start of a session's id, or 'latest'")
-    parser.add_argument("--since", type=moment, metavar="WHEN", help="30m, 12h, 7d or 2025-03-01")
+    parser.add_argument(
+        "--since", type=parse_time, metavar="WHEN", help="30m, 12h, 7d or 2025-03-01"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
-def moment(text: str) -> float:
-    ago = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([smhdw])", text)
+def parse_time(text: str) -> float:
+    """The timestamp of an ISO date, or of an age such as 12h."""
+    age = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([smhdw])", text)
+    if age:
+        return time.time() - float(age[1]) * _SECONDS_BY_UNIT[age[2]]
     try:
-        if ago:
-            return time.time() - float(ago[1]) * _UNITS[ago[2]]
         return datetime.fromisoformat(text.replace("Z", "+00:00")).timestamp()
     except (ValueError, OverflowError, OSError):
         forms = "30m, 12h, 7d, 2025-03-01 or 2025-03-01T14:30"
         raise ArgumentTypeError(f"{text!r} is no time: write it like {forms}") from None
 
 
-def scope(args: Namespace, console: Console) -> Callable[[Line], bool]:
-    """Whether a line passes those filters. This session's do, wherever its agent has gone."""
-    session = console.session()[0] if args.session == "latest" else args.session or ""
-    own = console.session()[0] if console.in_session else None
-    here: dict[str, bool] = {}
+class LogScope:
+    """The projects, sessions and times that the arguments of `add_filters` select."""
 
-    def passes(line: Line) -> bool:
-        if line.project not in here:
-            here[line.project] = is_within(line.project, console.project.root) or (
-                repository.main_checkout(line.project) == console.project.main
+    def __init__(self, args: Namespace, console: Console) -> None:
+        self._console = console
+        self._since: float = args.since or 0
+        self._session_prefix: str = args.session or ""
+        if args.session == "latest":
+            self._session_prefix = console.session_id()
+        self._any_project = bool(args.all_projects or self._session_prefix)
+        self._own_session = console.session_id() if console.in_session else None
+        self._is_this_project: dict[str, bool] = {}
+
+    def includes(self, line: LogLine) -> bool:
+        if line.time < self._since or not line.session.startswith(self._session_prefix):
+            return False
+        # The current session's lines count, whichever project its agent has gone to.
+        return self._any_project or line.session == self._own_session or self._is_here(line.project)
+
+    def _is_here(self, root: str) -> bool:
+        """Whether a root is in this project, or is a worktree of the same repository."""
+        if root not in self._is_this_project:
+            project = self._console.project
+            self._is_this_project[root] = (
+                is_within(root, project.root) or repository.main_checkout(root) == project.main
             )
-        in_place = args.all_projects or session or here[line.project] or line.session == own
-        in_time = line.time >= (args.since or 0)
-        return bool(in_place) and in_time and line.session.startswith(session)
-
-    return passes
+        return self._is_this_project[root]

@@ -1,4 +1,4 @@
-"""The entry point: find the tree, then hand over."""
+"""The entry point of the `hookbook` command."""
 
 from __future__ import annotations
 
@@ -7,12 +7,17 @@ import sys
 
 
 def main() -> int:
-    here = os.path.dirname(os.path.abspath(__file__))
-    packaged = os.path.join(here, "_tree")
-    sys.path.insert(
-        0, packaged if os.path.isdir(packaged) else os.path.dirname(os.path.dirname(here))
-    )
+    """Put `common` and `recipes` on the import path, then run the command line."""
+    sys.path.insert(0, _tree_root())
 
     from hookbook import cli
 
     return cli.in_terminal(sys.argv[1:])
+
+
+def _tree_root() -> str:
+    package = os.path.dirname(os.path.abspath(__file__))
+    in_wheel = os.path.join(package, "_tree")
+    if os.path.isdir(in_wheel):
+        return in_wheel
+    return os.path.dirname(os.path.dirname(package))

@@ -16,16 +16,12 @@ _SCHEMA = {"type": "object", "properties": {"colour": {"type": "string"}}, "requ
 
 
 def fields(event: str, root: str, tools: Sequence[str] = ()) -> dict[str, Any]:
-    """The event's own fields. A tool event is about the first of `tools`, or Bash."""
+    """The fields that are particular to an event, for a project at `root`.
+
+    A tool event is about Bash if `tools` allows that, and otherwise about the first of them.
+    """
     readme = os.path.join(root, "README.md")
-    tool = "Bash" if not tools or "Bash" in tools else tools[0].replace("*", "demo__search")
-    inputs: dict[str, dict[str, Any]] = {
-        "Edit": {"file_path": readme, "old_string": "Shop", "new_string": "Store"},
-        "Write": {"file_path": readme, "content": "# Store\n"},
-        "Read": {"file_path": readme},
-        "Grep": {"pattern": "Shop"},
-    }
-    call = {"tool_name": tool, "tool_input": inputs.get(tool, {"command": "echo hello"})}
+    call = _tool_call(tools, readme)
     table: dict[str, dict[str, Any]] = {
         "PreToolUse": call,
         "PreSkillShellCommand": {**call, "command_name": "deploy", "invoked_by": "user"},
@@ -67,3 +63,16 @@ def fields(event: str, root: str, tools: Sequence[str] = ()) -> dict[str, Any]:
         "PostModelSwitch": _SWITCH,
     }
     return table[event]
+
+
+def _tool_call(tools: Sequence[str], file: str) -> dict[str, Any]:
+    tool = "Bash"
+    if tools and "Bash" not in tools:
+        tool = tools[0].replace("*", "demo__search")  # a name for a prefix such as mcp__*
+    inputs: dict[str, dict[str, Any]] = {
+        "Edit": {"file_path": file, "old_string": "Shop", "new_string": "Store"},
+        "Write": {"file_path": file, "content": "# Store\n"},
+        "Read": {"file_path": file},
+        "Grep": {"pattern": "Shop"},
+    }
+    return {"tool_name": tool, "tool_input": inputs.get(tool, {"command": "echo hello"})}

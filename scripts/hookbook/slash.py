@@ -14,25 +14,29 @@ from hookbook.console import Console
 
 
 def answer(event: Event) -> Reply:
-    typed = UserPromptExpansion(event.raw)
-    name = typed.command_name.partition(":")[2]
+    """Run a /hookbook: command, and return a reply that shows its output in place of a prompt."""
+    expansion = UserPromptExpansion(event.raw)
+    name = expansion.command_name.partition(":")[2]
     if name not in cli.names() or not cli.has_slash_form(name):
         return Reply()
-    shown = io.StringIO()
+    output = io.StringIO()
     session = (event.session_id, event.transcript_path)
-    console = Console(shown, event.cwd or launch_dir(), launch_dir(), session)
+    console = Console(output, event.cwd or launch_dir(), launch_dir(), session)
     try:
-        _, problem = cli.run([name, *_words(name, typed.command_args.strip())], console)
-    except Exception as error:  # or the client would hand the command to the model
-        problem = f"/hookbook:{name} failed: {type(error).__name__}: {error}"
-    return reply.block((shown.getvalue() + problem).rstrip() or "Done.") + reply.hide_prompt()
+        arguments = _split_arguments(name, expansion.command_args.strip())
+        _, message = cli.run([name, *arguments], console)
+    except Exception as error:  # if the hook failed, the client would give the model the command
+        message = f"/hookbook:{name} failed: {type(error).__name__}: {error}"
+    text = (output.getvalue() + message).rstrip()
+    return reply.block(text or "Done.") + reply.hide_prompt()
 
 
-def _words(name: str, line: str) -> list[str]:
+def _split_arguments(name: str, line: str) -> list[str]:
     try:
         words = shlex.split(line)
     except ValueError:  # a lone apostrophe, as in a file's name
         words = line.split()
-    if getattr(cli.load(name), "RAW_ARGUMENT", False) and len(words) > 1 and line[0] != "-":
+    takes_whole_line = getattr(cli.load(name), "RAW_ARGUMENT", False)
+    if takes_whole_line and len(words) > 1 and not line.startswith("-"):
         return [line]
     return words

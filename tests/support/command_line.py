@@ -28,6 +28,12 @@ def files_in(folder):
     }
 
 
+def enabled_recipes(stage):
+    """The recipes that `list` shows as on."""
+    rows = json.loads(ok(stage.cli("list", "--json")))
+    return {row["name"] for row in rows if row["enabled"]}
+
+
 def doctor_findings(stage, status):
     """Run `doctor`, and return its findings of one status by subject."""
     done = stage.cli("doctor", "--json")

@@ -18,14 +18,17 @@ def on_{event}(event, context):
 
 
 def write(stage, name, flags="", **bodies):
-    """`bodies` gives each event its handler, as one line of Python."""
+    """Write a recipe into the project's copy, and return its file.
+
+    `flags` are further arguments of `Recipe`. `bodies` gives each event one line of Python.
+    """
     handlers = [_HANDLER.format(event=event, body=body) for event, body in bodies.items()]
     source = _SOURCE.format(name=name, flags=flags) + "".join(handlers)
     return stage.write(installation.recipe_file(name, installation.COPY_DIR), source)
 
 
 def register(stage):
-    """From here on, the stage's events go to the project's copy."""
+    """Run `copy`, and send the stage's events to the project's copy from here on."""
     done = stage.cli("copy")
     assert done.returncode == 0, done.stderr
     stage.launcher = str(stage.root / installation.COPY_LAUNCHER)

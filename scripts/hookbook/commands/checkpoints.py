@@ -18,15 +18,18 @@ from typing import Any
 
 from common.text import count, one_line
 from hookbook import checkpoint_view as view
-from hookbook.console import Console
+from hookbook.console import Console, StyledText
 from recipes.engines.changes import history, locations, steps, undo
 from recipes.engines.changes.history import Checkpoint
 from recipes.engines.changes.limits import Limits
 from recipes.engines.changes.snapshot import Snapshot
-from recipes.engines.changes.versions import ABSENT, COPIED, IN_GIT, UNCOPIED, Copies
+from recipes.engines.changes.versions import ABSENT, COPIED, IN_GIT, UNCOPIED, Copies, Version
 
 RECIPES = ("checkpoints",)
-_LATEST = 20
+MAX_LISTED = 20
+MAX_LEFT_OUT_LISTED = 10
+SHORT_LABEL_LENGTH = 44
+FULL_LABEL_LENGTH = 400
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -38,16 +41,18 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace, console: Console) -> int:
     root = locations.outermost(console.project.root)
     undo.catch_up(root, Limits(console.config), console.project.trusts)
-    known = history.load(root)
-    listed = [one for one in known if args.all or one.kind != steps.PERSON]
+    checkpoints = history.load(root)
     if args.id:
-        listed = [view.find(known, args.id, console)]
+        checkpoints = [view.find(checkpoints, args.id, console)]
+    elif not args.all:
+        checkpoints = [checkpoint for checkpoint in checkpoints if checkpoint.kind != steps.PERSON]
     if args.json:
-        console.json([_described(root, one) for one in reversed(listed)])
+        console.json([_as_json(root, checkpoint) for checkpoint in reversed(checkpoints)])
     elif args.id:
-        _show_one(console, root, listed[0])
+        _show_one(console, root, checkpoints[0])
     else:
-        _show_list(console, listed if args.all else listed[-_LATEST:], len(listed))
+        listed = checkpoints if args.all else checkpoints[-MAX_LISTED:]
+        _show_list(console, listed, total=len(checkpoints))
         _show_left_out(console, root)
         view.show_other_trees(console, root)
     return 0
@@ -56,67 +61,94 @@ def run(args: Namespace, console: Console) -> int:
 def _show_list(console: Console, listed: list[Checkpoint], total: int) -> None:
     if not listed:
         console.say(f"No checkpoints in {console.project.root} yet.")
-        if not console.config.enabled("checkpoints", True):
+        if not console.config.enabled("checkpoints", default=True):
             console.say(f"They are off. To keep them: {console.command('enable checkpoints')}")
         return
-    console.table(
-        [
-            (one.id, "yellow"),
-            (view.when(one), "dim"),
-            view.KINDS.get(one.kind, one.kind),
-            (view.label(one, 44), "bold" if one.kind == steps.PROMPT else ""),
-            (("undone: " if one.undone else "") + view.files(one), "dim"),
-        ]
-        for one in reversed(listed)
-    )
+    console.table(map(_row, reversed(listed)))
     if total > len(listed):
         console.say(f"and {count(total - len(listed), 'older one')}; --all lists them.", "dim")
     console.say(f"\nGo back to before one: {console.command('undo ID')}", "dim")
 
 
+def _row(checkpoint: Checkpoint) -> list[StyledText]:
+    files = view.format_files(checkpoint)
+    if checkpoint.undone:
+        files = f"undone: {files}"
+    label_style = "bold" if checkpoint.kind == steps.PROMPT else ""
+    return [
+        (checkpoint.id, "yellow"),
+        (view.format_time(checkpoint), "dim"),
+        view.KINDS.get(checkpoint.kind, checkpoint.kind),
+        (view.label(checkpoint, SHORT_LABEL_LENGTH), label_style),
+        (files, "dim"),
+    ]
+
+
 def _show_one(console: Console, root: str, checkpoint: Checkpoint) -> None:
-    console.line(
-        (checkpoint.id, "yellow"), f" {view.when(checkpoint)} ", view.label(checkpoint, 400)
-    )
-    console.table(
-        [
-            f"  {file['change']}",
-            view.shown(file["path"]) + ("" if file["certain"] else " (maybe yours)"),
-            ("" if file["kept"] else "no copy", "red"),
-        ]
-        for file in _files(root, checkpoint)
-    )
+    label = view.label(checkpoint, FULL_LABEL_LENGTH)
+    console.line((checkpoint.id, "yellow"), f" {view.format_time(checkpoint)} ", label)
+    rows: list[list[StyledText]] = []
+    for file in _files(root, checkpoint):
+        path = view.format_path(file["path"])
+        if not file["certain"]:
+            path += " (maybe yours)"
+        warning = "" if file["kept"] else "no copy"
+        rows.append([f"  {file['change']}", path, (warning, "red")])
+    console.table(rows)
 
 
 def _show_left_out(console: Console, root: str) -> None:
-    for session_id in locations.sessions(root)[:1]:
-        snapshot = Snapshot.load(root, session_id)
-        files = [path for path, seen in snapshot.files.items() if seen.version.source == UNCOPIED]
-        if files or snapshot.left_out:
-            parts = [*map(one_line, snapshot.left_out[:10]), view.some(sorted(files), 10)]
-            console.say(f"Too much to keep a copy of: {', '.join(filter(None, parts))}", "yellow")
+    """Name what the latest session's snapshot has no copy of."""
+    sessions = locations.sessions(root)
+    if not sessions:
+        return
+    snapshot = Snapshot.load(root, sessions[0])
+    parts = [one_line(text) for text in snapshot.left_out[:MAX_LEFT_OUT_LISTED]]
+    files = [path for path, seen in snapshot.files.items() if seen.version.source == UNCOPIED]
+    if files:
+        parts.append(view.format_paths(sorted(files), MAX_LEFT_OUT_LISTED))
+    if parts:
+        console.say(f"Too much to keep a copy of: {', '.join(filter(None, parts))}", "yellow")
 
 
-def _described(root: str, checkpoint: Checkpoint) -> dict[str, Any]:
+def _as_json(root: str, checkpoint: Checkpoint) -> dict[str, Any]:
     return {
         "id": checkpoint.id,
         "time": datetime.fromtimestamp(checkpoint.time).astimezone().isoformat(timespec="seconds"),
         "kind": checkpoint.kind,
         "session": None if checkpoint.kind == steps.UNDO else checkpoint.session,
-        "label": view.label(checkpoint, 400),
+        "label": view.label(checkpoint, FULL_LABEL_LENGTH),
         "undone": checkpoint.undone,
         "files": _files(root, checkpoint),
     }
 
 
 def _files(root: str, checkpoint: Checkpoint) -> list[dict[str, Any]]:
-    copies, edits = Copies(root), checkpoint.edits
-    before = {edit.path: edit.before for edit in reversed(edits)}
-    files, unsure = [], checkpoint.unsure_paths
-    for path, after in sorted({edit.path: edit.after for edit in edits}.items()):
-        old = before[path]
-        copied = old.source == COPIED and os.path.exists(copies.file(old.name))
-        change = "deleted" if after is ABSENT else "added" if old is ABSENT else "changed"
-        kept = copied or old is ABSENT or old.source == IN_GIT
-        files.append({"path": path, "change": change, "kept": kept, "certain": path not in unsure})
-    return files
+    """Each file's change, from before the checkpoint's first edit of it to after its last."""
+    copies = Copies(root)
+    before = {edit.path: edit.before for edit in reversed(checkpoint.edits)}
+    after = {edit.path: edit.after for edit in checkpoint.edits}
+    unsure = checkpoint.unsure_paths
+    return [
+        {
+            "path": path,
+            "change": _kind_of_change(before[path], after[path]),
+            "kept": _can_be_restored(before[path], copies),
+            "certain": path not in unsure,
+        }
+        for path in sorted(after)
+    ]
+
+
+def _kind_of_change(before: Version, after: Version) -> str:
+    if after is ABSENT:
+        return "deleted"
+    if before is ABSENT:
+        return "added"
+    return "changed"
+
+
+def _can_be_restored(version: Version, copies: Copies) -> bool:
+    if version is ABSENT or version.source == IN_GIT:
+        return True
+    return version.source == COPIED and os.path.exists(copies.file(version.name))

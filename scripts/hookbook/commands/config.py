@@ -20,7 +20,12 @@ from common.recipe import Recipe
 from common.runtime import config_review
 from common.text import clip
 from hookbook import catalog
-from hookbook.console import Console
+from hookbook.console import Console, StyledText
+
+MAX_VALUE_LENGTH = 70
+
+# Each option's {"value": ..., "source": the path of a file, or "default"}.
+OptionValues = dict[str, dict[str, Any]]
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -32,39 +37,51 @@ def run(args: Namespace, console: Console) -> int:
     config = console.config
     problems = catalog.config_problems(config, console.own_recipes())
     recipes = catalog.named(args.names) or catalog.recipes()
-    values = {recipe.name: _values(recipe, console) for recipe in recipes}
+    values = {recipe.name: _option_values(recipe, console) for recipe in recipes}
     if args.json:
-        files = [{"scope": layer.scope, "path": layer.path} for layer in config.layers]
-        roots = config.trusted_roots
         console.json(
-            {"files": files, "trusted_roots": roots, "recipes": values, "problems": problems}
+            {
+                "files": [{"scope": layer.scope, "path": layer.path} for layer in config.layers],
+                "trusted_roots": config.trusted_roots,
+                "recipes": values,
+                "problems": problems,
+            }
         )
-        return int(bool(problems))
+    else:
+        _show_files(console)
+        _show_recipes(values, console, show_all=bool(args.names))
+        for problem in problems:
+            console.say(f"\n{problem}", "red")
+    return 1 if problems else 0
+
+
+def _option_values(recipe: Recipe, console: Console) -> OptionValues:
+    on_by_default = catalog.on_by_default(recipe, console.copied_recipes())
+    options = {"enabled": Option(on_by_default, ENABLED.help), **recipe.options}
+    values = {}
+    for key, option in options.items():
+        value, layer = console.config.lookup(recipe.name, key, option, recipe.user_only)
+        values[key] = {"value": value, "source": layer.path if layer else "default"}
+    return values
+
+
+def _show_files(console: Console) -> None:
+    config = console.config
     console.say("Files, later ones winning:", "bold")
     console.table([f"  {layer.scope}", layer.path] for layer in config.layers)
     if config.trusted_roots:
         console.say(f"Trusted roots: {', '.join(config.trusted_roots)}")
+
+
+def _show_recipes(values: dict[str, OptionValues], console: Console, *, show_all: bool) -> None:
+    mentioned = config_review.mentioned(console.config)
     for name, options in values.items():
-        if args.names or options["enabled"]["value"] or name in config_review.mentioned(config):
+        if show_all or options["enabled"]["value"] or name in mentioned:
             console.say(f"\n{name}", "bold")
             console.table(_row(key, **entry) for key, entry in options.items())
-    for problem in problems:
-        console.say(f"\n{problem}", "red")
-    return int(bool(problems))
 
 
-def _values(recipe: Recipe, console: Console) -> dict[str, dict[str, Any]]:
-    config, default = console.config, catalog.on_by_default(recipe, console.copied_recipes())
-    options = {"enabled": Option(default, ENABLED.help), **recipe.options}
-    found = {
-        key: config.lookup(recipe.name, key, o, recipe.user_only) for key, o in options.items()
-    }
-    return {
-        key: {"value": value, "source": layer.path if layer else "default"}
-        for key, (value, layer) in found.items()
-    }
-
-
-def _row(key: str, value: object, source: str) -> list[str | tuple[str, str]]:
-    shown = clip(json.dumps(value, ensure_ascii=False), 70)
-    return [f"  {key}", shown, (source, "dim" if source == "default" else "cyan")]
+def _row(key: str, value: object, source: str) -> list[StyledText]:
+    text = clip(json.dumps(value, ensure_ascii=False), MAX_VALUE_LENGTH)
+    style = "dim" if source == "default" else "cyan"
+    return [f"  {key}", text, (source, style)]

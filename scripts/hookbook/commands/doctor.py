@@ -17,7 +17,6 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from common.text import count
-from hookbook import catalog
 from hookbook.checkup import enabled_recipes, installed_plugin, machine, registrations, tools
 from hookbook.checkup.finding import NOTE, OK, PROBLEM, Finding
 from hookbook.console import Console
@@ -32,7 +31,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, console: Console) -> int:
-    subject_width = max(map(len, catalog.names() + console.own_recipes()))
+    subject_width = max(map(len, console.all_recipes()))
     findings = []
     for finding in _run_checks(console):
         findings.append(finding)

@@ -8,12 +8,12 @@ examples:
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
+from common.recipe import Recipe
 from common.runtime import pause
 from hookbook import catalog
 from hookbook.console import Console
-
-_STYLES = {"on": "green", "off": "dim", "paused": "yellow"}
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -21,31 +21,38 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, console: Console) -> int:
-    paused = pause.paused(console.session()[0]) if console.in_session else []
-    rows = []
-    for recipe in catalog.recipes():
-        on = catalog.is_on(recipe, console.config, console.copied_recipes())
-        rows.append(
-            {
-                "name": recipe.name,
-                "enabled": on,
-                "paused": on and (recipe.name in paused or pause.ALL in paused),
-                "default": recipe.default,
-                "summary": recipe.summary,
-                "events": list(recipe.events),
-            }
-        )
+    paused = []
+    if console.in_session:
+        paused = pause.paused(console.session_id())
+    rows = [_describe(recipe, paused, console) for recipe in catalog.recipes()]
     if args.json:
         console.json(rows)
         return 0
-    states = ["paused" if row["paused"] else "on" if row["enabled"] else "off" for row in rows]
-    console.table(
-        [(state, _STYLES[state]), (str(row["name"]), "bold"), str(row["summary"])]
-        for state, row in zip(states, rows)
-    )
+    console.table([_status(row), (row["name"], "bold"), row["summary"]] for row in rows)
     if console.copied_recipes():
         console.say(f"\nCopied into this project: {', '.join(console.copied_recipes())}")
     for problem in catalog.config_problems(console.config, console.own_recipes()):
         console.say(problem, "red")
     console.say(f"\nSwitch one with {console.command('enable NAME')}, or disable.", "dim")
     return 0
+
+
+def _describe(recipe: Recipe, paused: list[str], console: Console) -> dict[str, Any]:
+    enabled = catalog.is_on(recipe, console.config, console.copied_recipes())
+    return {
+        "name": recipe.name,
+        "enabled": enabled,
+        "paused": enabled and (recipe.name in paused or pause.ALL in paused),
+        "default": recipe.default,
+        "summary": recipe.summary,
+        "events": list(recipe.events),
+    }
+
+
+def _status(row: dict[str, Any]) -> tuple[str, str]:
+    """The word for a recipe's state, and its style."""
+    if row["paused"]:
+        return "paused", "yellow"
+    if row["enabled"]:
+        return "on", "green"
+    return "off", "dim"

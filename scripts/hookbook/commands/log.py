@@ -20,13 +20,16 @@ from collections import deque
 from common.events import EVENTS
 from common.text import count, did_you_mean, one_line
 from hookbook import logbook
-from hookbook.console import CommandError, Console
-from hookbook.logbook import Line, Outcome
+from hookbook.console import CommandError, Console, StyledText
+from hookbook.logbook import LogLine, LogScope, RecipeOutcome
 
-_POLL_SECONDS = 0.25
-_UNSHOWN = ("prompt_id", "tool_use_id", "permission_mode", "agent_id")
-_PLAIN = ("input", "outcome", "prompt")
-_STYLES = {"deny": "red", "block": "yellow", "ask": "yellow", "allow": "green"}
+POLL_SECONDS = 0.25
+MAX_LINES = 10**9  # a deque's length must fit a C integer
+MAX_DETAIL_LENGTH = 120
+MAX_REASON_LENGTH = 300
+_HIDDEN_DETAILS = ("prompt_id", "tool_use_id", "permission_mode", "agent_id")
+_UNLABELLED_DETAILS = ("input", "outcome", "prompt")
+_STYLES = {"deny": "red", "failed": "red", "block": "yellow", "ask": "yellow", "allow": "green"}
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -44,103 +47,153 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, console: Console) -> int:
+    _check_arguments(args, console)
+    reader = logbook.Reader()
+    scope = LogScope(args, console)
+    _show_latest(reader, scope, args, console)
+    while args.follow:
+        time.sleep(POLL_SECONDS)
+        for line in reader.lines():
+            if _matches(line, args) and scope.includes(line):
+                _show(line, args, console)
+    return 0
+
+
+def _check_arguments(args: Namespace, console: Console) -> None:
     if args.follow and console.in_session:
         raise CommandError("--follow never ends, so it works only in a terminal.")
     if args.lines < 0:
         raise CommandError("-n takes 0 or more.")
     if args.event and args.event.lower() not in map(str.lower, EVENTS):
         raise CommandError(f"{args.event} is no event.{did_you_mean(args.event, list(EVENTS))}")
-    reader, in_scope = logbook.Reader(), logbook.scope(args, console)
-    latest: deque[Line] = deque(maxlen=min(args.lines, 10**9) or None)
-    elsewhere = 0
+
+
+def _show_latest(
+    reader: logbook.Reader, scope: LogScope, args: Namespace, console: Console
+) -> None:
+    latest: deque[LogLine] = deque(maxlen=min(args.lines, MAX_LINES) or None)
+    out_of_scope = 0
     for line in reader.lines():
-        if _wanted(line, args):
-            if in_scope(line):
-                latest.append(line)
-            else:
-                elsewhere += 1
+        if not _matches(line, args):
+            continue
+        if scope.includes(line):
+            latest.append(line)
+        else:
+            out_of_scope += 1
     for line in latest:
         _show(line, args, console)
-    if not args.json:
-        if not latest and not args.follow:
-            console.say(_why_empty(args, elsewhere, console))
-        if reader.unreadable:
-            skipped = count(reader.unreadable, "line")
-            console.say(f"Skipped {skipped}: damaged, or of another version.", "dim")
-    while args.follow:
-        time.sleep(_POLL_SECONDS)
-        for line in reader.lines():
-            if _wanted(line, args) and in_scope(line):
-                _show(line, args, console)
-    return 0
+    if args.json:
+        return
+    if not latest and not args.follow:
+        console.say(_why_empty(args, out_of_scope, console))
+    if reader.unreadable:
+        skipped = count(reader.unreadable, "line")
+        console.say(f"Skipped {skipped}: damaged, or of another version.", "dim")
 
 
-def _outcomes(line: Line, args: Namespace) -> list[Outcome]:
-    return [
-        outcome
-        for outcome in line.outcomes
-        if (outcome.said_something or args.all)
-        and args.recipe in (None, outcome.recipe)
-        and (outcome.error or not args.errors)
-        and (outcome.decision in logbook.STOPS or not args.stops)
-    ]
-
-
-def _wanted(line: Line, args: Namespace) -> bool:
+def _matches(line: LogLine, args: Namespace) -> bool:
     if args.event and args.event.lower() != line.event.lower():
         return False
     if args.tool and not line.tool.lower().startswith(args.tool.lower()):
         return False
     if args.grep and args.grep.lower() not in _all_text(line.raw).lower():
         return False
-    if _outcomes(line, args):
-        return True
-    if args.errors or (args.stops and line.event != "PermissionDenied"):
+    return bool(_matching_outcomes(line, args)) or _matches_as_audit_line(line, args)
+
+
+def _matches_as_audit_line(line: LogLine, args: Namespace) -> bool:
+    """Whether a line is to be shown for what audit-log recorded, with no recipe's answer."""
+    if args.errors or args.recipe:
         return False
-    return "details" in line.raw and not args.recipe
+    if args.stops and line.event != "PermissionDenied":
+        return False
+    return "details" in line.raw
+
+
+def _matching_outcomes(line: LogLine, args: Namespace) -> list[RecipeOutcome]:
+    return [outcome for outcome in line.outcomes if _outcome_matches(outcome, args)]
+
+
+def _outcome_matches(outcome: RecipeOutcome, args: Namespace) -> bool:
+    if args.recipe is not None and outcome.recipe != args.recipe:
+        return False
+    if args.errors and not outcome.error:
+        return False
+    if args.stops and outcome.decision not in logbook.STOPS:
+        return False
+    return outcome.said_something or args.all
 
 
 def _all_text(value: object) -> str:
-    if isinstance(value, (dict, list)):
-        return "\n".join(map(_all_text, value.values() if isinstance(value, dict) else value))
+    """Every value inside a JSON value, one a line, without the keys."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return "\n".join(map(_all_text, value))
     return str(value)
 
 
-def _show(line: Line, args: Namespace, console: Console) -> None:
+def _show(line: LogLine, args: Namespace, console: Console) -> None:
     if args.json:
         console.json(line.raw, indent=None)
         return
-    when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(line.time))
-    where = f"{os.path.basename(line.project)}  " if args.all_projects else ""
-    details = [_detail(key, value) for key, value in line.details.items() if key not in _UNSHOWN]
-    what = one_line(f"{line.event} {line.tool}")
-    console.line((f"{when}  {where}", "dim"), (what, "bold"), *(f"  {text}" for text in details))
-    for outcome in _outcomes(line, args):
-        verb = "failed" if outcome.error else outcome.decision
-        rule = f" [{outcome.rule}]" if outcome.rule else ""
-        text = outcome.reason or outcome.message or outcome.error.rstrip().rpartition("\n")[2]
-        text = text or (f"gave {', '.join(map(str, outcome.gave))}" if outcome.gave else "")
-        took = f" ({outcome.ms:g} ms)" if args.all else ""
-        label = (f" {verb}{rule}".rstrip(), _STYLES.get(verb, "red" if outcome.error else ""))
-        whole = args.errors and outcome.error
-        said = f": {one_line(text, 300)}" if text and not whole else ""
-        console.line(f"    {outcome.recipe}", label, took, said)
-        for row in outcome.error.splitlines() if whole else ():
-            console.say(f"      {row}")
+    prefix = time.strftime("%Y-%m-%d %H:%M:%S  ", time.localtime(line.time))
+    if args.all_projects:
+        prefix += f"{os.path.basename(line.project)}  "
+    details = [
+        f"  {_format_detail(key, value)}"
+        for key, value in line.details.items()
+        if key not in _HIDDEN_DETAILS
+    ]
+    console.line((prefix, "dim"), (one_line(f"{line.event} {line.tool}"), "bold"), *details)
+    for outcome in _matching_outcomes(line, args):
+        _show_outcome(outcome, args, console)
 
 
-def _detail(key: str, value: object) -> str:
+def _show_outcome(outcome: RecipeOutcome, args: Namespace, console: Console) -> None:
+    verb = "failed" if outcome.error else outcome.decision
+    label = f" {verb}"
+    if outcome.rule:
+        label += f" [{outcome.rule}]"
+    pieces: list[StyledText] = [f"    {outcome.recipe}", (label.rstrip(), _STYLES.get(verb, ""))]
+    if args.all:
+        pieces.append(f" ({outcome.ms:g} ms)")
+    if args.errors:
+        console.line(*pieces)
+        for traceback_line in outcome.error.splitlines():
+            console.say(f"      {traceback_line}")
+        return
+    summary = _summarize(outcome)
+    if summary:
+        pieces.append(f": {one_line(summary, MAX_REASON_LENGTH)}")
+    console.line(*pieces)
+
+
+def _summarize(outcome: RecipeOutcome) -> str:
+    exception = outcome.error.rstrip().rpartition("\n")[2]
+    text = outcome.reason or outcome.message or exception
+    if not text and outcome.gave:
+        return f"gave {', '.join(map(str, outcome.gave))}"
+    return text
+
+
+def _format_detail(key: str, value: object) -> str:
     if key == "duration_ms" and isinstance(value, (int, float)):
         return f"{value:,.0f} ms"
-    text = one_line(",".join(map(str, value)) if isinstance(value, list) else str(value), 120)
-    return text if key in _PLAIN else f"{key}={text}"
+    if isinstance(value, list):
+        value = ",".join(map(str, value))
+    text = one_line(str(value), MAX_DETAIL_LENGTH)
+    if key in _UNLABELLED_DETAILS:
+        return text
+    return f"{key}={text}"
 
 
-def _why_empty(args: Namespace, elsewhere: int, console: Console) -> str:
-    if elsewhere:
-        wider = "other sessions or times" if args.session or args.since else "other projects"
-        hint = "" if args.session or args.since else ": add --all-projects"
-        return f"Nothing here, but {count(elsewhere, 'line')} of {wider}{hint}."
+def _why_empty(args: Namespace, out_of_scope: int, console: Console) -> str:
+    if out_of_scope:
+        lines = count(out_of_scope, "line")
+        if args.session or args.since:
+            return f"Nothing here, but {lines} of other sessions or times."
+        return f"Nothing here, but {lines} of other projects: add --all-projects."
     if args.errors:
         return "No recipe has failed."
     if console.config.enabled("audit-log", default=False) or args.stops or args.recipe:

@@ -21,10 +21,12 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, console: Console) -> int:
-    names = catalog.check_names(args.names, catalog.names() + console.own_recipes())
-    session = console.session()[0]
-    pause.set_paused(session, sorted({*pause.paused(session), *(names or [pause.ALL])}))
-    what = ", ".join(names) or "every recipe, the guards too,"
-    which = "this session" if console.in_session else f"session {session}"
-    console.say(f"Paused {what} for {which}. To go on: {console.command('resume')}")
+    names = catalog.check_names(args.names, console.all_recipes())
+    session_id = console.session_id()
+    paused = set(pause.paused(session_id))
+    paused.update(names or [pause.ALL])
+    pause.set_paused(session_id, sorted(paused))
+    recipes = ", ".join(names) or "every recipe, the guards too,"
+    session = "this session" if console.in_session else f"session {session_id}"
+    console.say(f"Paused {recipes} for {session}. To go on: {console.command('resume')}")
     return 0

@@ -25,6 +25,7 @@ from recipes.engines.client import exports
 
 # Each of these keeps copies, whether or not checkpoints is on.
 RECIPES = ("checkpoints", "format-on-edit", "lint-on-edit", "tests-must-pass", "env-file")
+_MEGABYTE = 1_000_000
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -33,27 +34,46 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, console: Console) -> int:
-    root = locations.outermost(console.project.root)
-    folder = locations.project_folder(root) if args.project else state.path(locations.FOLDER[0])
-    files = [os.path.join(top, name) for top, _, names in os.walk(folder) for name in names]
-    values = exports.stored_scripts("env-file")
-    if not (files or values):
+    if args.project:
+        owner = locations.outermost(console.project.root)
+        folder = locations.project_folder(owner)
+    else:
+        owner = "all projects"
+        folder = state.path(locations.FOLDER[0])
+    files = _files_under(folder)
+    env_scripts = exports.stored_scripts("env-file")
+    parts = []
+    if files:
+        parts.append(f"the checkpoints of {owner} ({_describe_size(files)})")
+    if env_scripts:
+        parts.append("env-file's stored values")
+    if not parts:
         console.say("Nothing is stored.")
         return 0
-    size = sum(map(os.path.getsize, filter(os.path.isfile, files))) / 1e6
-    whose = root if args.project else "all projects"
-    checkpoints = f"the checkpoints of {whose} ({count(len(files), 'file')}, {size:,.1f} MB)"
-    what = " and ".join([checkpoints] * bool(files) + ["env-file's stored values"] * bool(values))
+
+    description = " and ".join(parts)
     if console.in_session and not args.yes:
-        again = console.command("purge --yes" + " --project" * args.project)
-        console.say(f"This would delete {what}. To do it: {again}")
+        again = console.command("purge --yes --project" if args.project else "purge --yes")
+        console.say(f"This would delete {description}. To do it: {again}")
         return 0
-    if not args.yes and console.confirm(f"Delete {what}?") is False:
+    if not args.yes and console.confirm(f"Delete {description}?") is False:
         return 1
     if files:
         shutil.rmtree(folder)
-    for script in values:
+    for script in env_scripts:
         Path(script).unlink(missing_ok=True)
-    console.say(f"Deleted {what}.")
+    console.say(f"Deleted {description}.")
     console.say(f"Any log, compaction notes and test output stay in {state.path()}.", "dim")
     return 0
+
+
+def _files_under(folder: str) -> list[str]:
+    files = []
+    for parent, _, names in os.walk(folder):
+        files += [os.path.join(parent, name) for name in names]
+    return files
+
+
+def _describe_size(files: list[str]) -> str:
+    size = sum(os.path.getsize(file) for file in files if os.path.isfile(file))
+    return f"{count(len(files), 'file')}, {size / _MEGABYTE:,.1f} MB"

@@ -19,15 +19,19 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, console: Console) -> int:
-    everything = catalog.names() + console.own_recipes()
-    names = catalog.check_names(args.names, everything)
-    session = console.session()[0]
-    before = pause.paused(session)
-    paused = everything if pause.ALL in before else before
-    left = [name for name in paused if names and name not in names]
-    pause.set_paused(session, left)
-    if len(left) == len(paused):
-        console.say("That was not paused." if names else "Nothing was paused.")
-    else:
+    names = catalog.check_names(args.names, console.all_recipes())
+    session_id = console.session_id()
+    paused = pause.paused(session_id)
+    if pause.ALL in paused:
+        paused = console.all_recipes()
+    still_paused = []
+    if names:
+        still_paused = [name for name in paused if name not in names]
+    pause.set_paused(session_id, still_paused)
+    if still_paused != paused:
         console.say(f"Resumed {', '.join(names) or 'every recipe'}.")
+    elif names:
+        console.say("That was not paused.")
+    else:
+        console.say("Nothing was paused.")
     return 0

@@ -67,7 +67,7 @@ def run(args: Namespace, console: Console) -> int:
 
 def _find_recipe(typed: str, console: Console) -> tuple[InstalledRecipe, Declared]:
     """The recipe as the project's copy has it, or else as Hookbook has."""
-    [name] = catalog.check_names([typed], catalog.names() + console.own_recipes())
+    [name] = catalog.check_names([typed], console.all_recipes())
     if name not in console.copied_recipes():
         [recipe] = catalog.named([name])
         return InstalledRecipe(name), Declared.of(recipe)

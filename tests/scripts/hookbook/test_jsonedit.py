@@ -11,7 +11,8 @@ TEXT = '{\r\n\t"z": [1,  2.50],\r\n\t"é": "\\u00e9",\r\n\r\n\t"deep": {\r\n\t\t
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_only_what_changes_is_rewritten(tmp_path, encoding):
-    real, link = tmp_path / "dotfiles.json", tmp_path / "settings.json"
+    real = tmp_path / "dotfiles.json"
+    link = tmp_path / "settings.json"
     real.write_bytes(TEXT.encode(encoding))
     real.chmod(0o640)
     link.symlink_to(real)
@@ -32,7 +33,8 @@ def test_a_broken_file_is_refused_and_left_alone(tmp_path):
 
 
 def test_any_edit_gives_the_wanted_document(tmp_path):
-    rng, file = random.Random(2), tmp_path / "any.json"
+    rng = random.Random(2)
+    file = tmp_path / "any.json"
 
     def value(depth):
         if depth and rng.random() < 0.7:

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from tests.support.client import told_user
+from tests.support.command_line import ok
 from tests.support.harness import tool
 
 RECIPE = "worktree-placement"
@@ -20,24 +21,26 @@ def hook(command):
 
 
 def hooks(stage):
+    """The hooks in the user's settings."""
     file = stage.config_dir / "settings.json"
-    return json.loads(file.read_text()).get("hooks", {}) if file.exists() else {}
+    if not file.exists():
+        return {}
+    return json.loads(file.read_text()).get("hooks", {})
 
 
 def cli(stage, *words):
-    done = stage.cli(*words)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    return ok(stage.cli(*words))
 
 
 def registered_answer(stage, name):
+    """Run the registered WorktreeCreate hook, as the client would."""
     [group] = hooks(stage)["WorktreeCreate"]
     payload = json.dumps(stage.payload("WorktreeCreate", name=name))
     argv = ["sh", "-c", group["hooks"][0]["command"]]
     return subprocess.run(argv, input=payload, env=stage.env, capture_output=True, text=True)
 
 
-def said(run, lane="main"):
+def tool_outputs(run, lane="main"):
     return [" ".join(result["text"].split()) for result in run.tool_results(lane)]
 
 
@@ -98,12 +101,12 @@ def test_in_the_client_from_the_command_line(stage, client):
     place = stage.home / "shop.worktrees/feat+login"
     work = tool("Bash", command="echo draft > notes")
     run = client.run(WHERE, work, LEAVE, "Done.", args=["--worktree", "feat/login"], allow=TOOLS)
-    assert said(run)[0] == f"{place} worktree-feat+login 3010"
-    assert "could not remove" in said(run)[2] and (place / "notes").exists()
+    assert tool_outputs(run)[0] == f"{place} worktree-feat+login 3010"
+    assert "could not remove" in tool_outputs(run)[2] and (place / "notes").exists()
     assert "status 4" in told_user(run) and run.model_saw("PORT=3010")
     (place / "notes").unlink()
     run = client.run(LEAVE, "Done.", args=["--worktree", "feat/login"], allow=TOOLS)
-    assert not place.exists() and stage.git("branch") == "* main", said(run)
+    assert not place.exists() and stage.git("branch") == "* main", tool_outputs(run)
 
 
 def test_in_the_client_by_tool_and_subagent(stage, client):
@@ -127,9 +130,9 @@ def test_in_the_client_by_tool_and_subagent(stage, client):
         allow=TOOLS,
     )
     beside = stage.home / "shop.worktrees"
-    [in_agent] = said(run, "HELP")
+    [in_agent] = tool_outputs(run, "HELP")
     assert in_agent.startswith(f"{beside}/agent-") and in_agent.endswith(" 3010")
-    assert said(run)[2::2] == [f"{beside}/w worktree-w 3020", f"{stage.root} main 3000"]
+    assert tool_outputs(run)[2::2] == [f"{beside}/w worktree-w 3020", f"{stage.root} main 3000"]
     assert "an agent is working" in pruned[0] and "removed" not in pruned[0]
     assert "removed" in pruned[1] and "in use by claude" in pruned[1]
     assert list(beside.iterdir()) == [] and stage.git("branch") == "* main"
@@ -147,7 +150,7 @@ def test_in_the_client_off_is_as_if_it_were_not_there(stage, client):
 
     def result(name):
         ran.write_text("")
-        [seen] = said(client.run(look, "Done.", args=["--worktree", f"{name}/x"]))
+        [seen] = tool_outputs(client.run(look, "Done.", args=["--worktree", f"{name}/x"]))
         assert f"/.claude/worktrees/{name}+x" in seen
         return seen.replace(f"{name}+x", "NAME"), ran.read_text()
 
@@ -166,6 +169,6 @@ def test_in_the_client_a_projects_copy_and_the_registration_make_one_worktree(st
     stage.configure(RECIPE, setup='echo once >> "$HOOKBOOK_MAIN_CHECKOUT/../setups"')
     stage.commit()
     run = client.run(WHERE, LEAVE, "Done.", args=["--worktree", "w"], allow=TOOLS)
-    assert said(run)[0] == f"{stage.home}/shop.worktrees/w worktree-w"
-    assert "could not" not in said(run)[1] and stage.read("../setups") == "once\n"
+    assert tool_outputs(run)[0] == f"{stage.home}/shop.worktrees/w worktree-w"
+    assert "could not" not in tool_outputs(run)[1] and stage.read("../setups") == "once\n"
     assert stage.git("branch") == "* main"

@@ -4,16 +4,18 @@ import shutil
 import pytest
 
 from common import installation
-from common.events import EVENTS, WORKTREE_EVENTS
 from hookbook.copying.update_plan import fingerprint
 from tests.support import own_recipes
 from tests.support.client import Client
+from tests.support.command_line import (
+    GUARD,
+    ok,
+)
 from tests.support.harness import tool
 from tests.support.sandbox import Sandbox
 
 pytestmark = pytest.mark.once
 
-GUARD = "block-dangerous-commands"
 GUARD_FILE = installation.recipe_file(GUARD, installation.COPY_DIR)
 SETTINGS = """{
     "permissions": {"allow": ["Bash(ls)"]},
@@ -26,11 +28,6 @@ SETTINGS = """{
 """
 
 
-def ok(done):
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
 def test_a_copy_is_small_repeatable_and_removed_without_trace(stage):
     stage.commit({".claude/settings.json": SETTINGS, ".gitignore": "scripts/\n"})
     ok(stage.cli("copy", GUARD))
@@ -40,7 +37,8 @@ def test_a_copy_is_small_repeatable_and_removed_without_trace(stage):
     stage.commit()
     assert installation.COPY_LAUNCHER in stage.git("ls-files")
     ok(stage.cli("copy", GUARD))
-    plugin, stage.launcher = stage.launcher, str(stage.root / installation.COPY_LAUNCHER)
+    plugin = stage.launcher
+    stage.launcher = str(stage.root / installation.COPY_LAUNCHER)
     assert stage.propose("rm -rf ~").decision == "deny"
     assert "Ready" in ok(stage.cli("setup", program=copy / "scripts" / "hookbook"))
     stage.start()
@@ -105,51 +103,6 @@ def test_nothing_is_loaded_from_a_repository_that_the_agent_entered(stage):
     assert "was not started in" in stage.slash("copy")
     assert "no recipe" in stage.slash("try theirs")
     assert not marker.exists()
-
-
-def test_a_new_recipe_works_and_leaves_the_hosts_checks_green(stage):
-    strict = (
-        '[tool.ruff]\nline-length = 60\nlint.select = ["E", "F", "I", "PTH", "PGH"]\n[tool.black]\n'
-    )
-    stage.write(".editorconfig", "[*]\nindent_style = tab\n")
-    stage.write(".claude/settings.json", '{\n\t"model": "opus"\n}\n')
-    stage.commit({"pyproject.toml": strict, "test_a.py": "def test_a() -> None:\n    assert 1\n"})
-    ok(stage.cli("copy", GUARD))
-    ok(stage.cli("new", "my-rule", "--event", "PreToolUse", "--tool", "Edit"))
-    assert "tells you: Hello." in ok(stage.cli("try", "my-rule"))
-    assert "says nothing" in ok(stage.cli("try", "my-rule", "--event", "PreToolUse"))
-    for check in (
-        "prettier --check .",
-        "ruff check .",
-        "ruff format --check .",
-        "black --check .",
-        "mypy --strict .",
-        "pytest",
-    ):
-        stage.run(*check.split())
-    assert "taken" in stage.cli("new", "my-rule", "--event", "Stop").stderr
-    assert "deletes its file" in stage.cli("copy", "--remove", "my-rule").stderr
-    ok(stage.cli("copy", "--remove", "--force", "my-rule", GUARD))
-    assert not (stage.root / installation.COPY_DIR).exists()
-
-
-def test_the_scaffold_of_every_event_is_typed(stage):
-    from hookbook.commands import new
-
-    for event in set(EVENTS) - set(WORKTREE_EVENTS):
-        stage.write(f"on_{event}.py", new.source("mine", event, []))
-    stage.env["MYPYPATH"] = installation.ROOT
-    assert "no issues found in 33" in stage.run("mypy", "--strict", ".").text
-
-
-def test_try_explains_a_given_payload(stage):
-    payload = {
-        "hook_event_name": "PreToolUse",
-        "tool_name": "Bash",
-        "tool_input": {"command": "rm -rf ~"},
-    }
-    assert "denies it" in ok(stage.cli("try", GUARD, "--payload", "-", stdin=json.dumps(payload)))
-    assert "cut off" in stage.cli("try", GUARD, "--payload", "-", stdin="{").stderr
 
 
 def test_a_teammate_without_the_plugin_is_guarded_after_a_cd(client_binary, stage, tmp_path):
