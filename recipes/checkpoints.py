@@ -35,10 +35,10 @@ track(recipe)
 def tell_of_undo(event: UserPromptSubmit, context: Context) -> Reply | None:
     """Or the model would build on changes that are gone."""
     from common.text import first_few, one_line
-    from recipes.engines.changes import history, intent, locations
+    from recipes.engines.changes import calls, history, locations
 
     paths = history.undone_last_turn(locations.outermost(context.project.root), event.session_id)
-    if not paths or not intent.starts_turn(event):
+    if not paths or not calls.starts_turn(event):
         return None
     files = first_few(paths, MOST_NAMED, one_line)
     return reply.context(

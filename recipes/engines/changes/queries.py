@@ -15,10 +15,10 @@ import os
 from common import state
 from common.events import PostToolBatch
 from common.paths import is_within
-from recipes.engines.changes import calls, intent, locations, steps
+from recipes.engines.changes import calls, early, locations, steps
+from recipes.engines.changes.limits import Limits
 from recipes.engines.changes.snapshot import Snapshot
 from recipes.engines.changes.steps import AGENT, AGENTS_DOING, GIT, PROMPT
-from recipes.engines.changes.tracking import FAILED
 from recipes.engines.changes.versions import ABSENT
 
 TYPE_CHECKING = False
@@ -81,7 +81,7 @@ class Change:
 def in_batch(context: Context) -> list[Change]:
     """On PostToolBatch: what this batch changed, in any tree, a formatter's rewrite included."""
     event = context.event
-    if not isinstance(event, PostToolBatch) or not any(map(intent.may_write, event.calls)):
+    if not isinstance(event, PostToolBatch) or calls.RECORDER not in context.shared:
         return []
     batches = [calls.id_of(call) for call in event.calls]
     return _changes(event.session_id, "", context.project.trusts, batches=batches)
@@ -118,19 +118,18 @@ def token(context: Context) -> str:
     Calls that were cut short or are still in flight count, as do subagents'. If the record cannot
     be kept, the token is new every time.
     """
-    from recipes.engines.changes import recorder
-    from recipes.engines.changes.limits import Limits
-
     event = context.event
     try:
         root = locations.outermost(context.project.root)
         limits = Limits(context.config, context.recipe.name)
-        recorder.catch_up(event.session_id, root, limits, context.project.trusts)
+        if calls.RECORDER in context.shared:
+            recorder = context.shared[calls.RECORDER]()
+            recorder.catch_up(event.session_id, root, limits, context.project.trusts)
         snapshot = Snapshot.load(root, event.session_id)
         purged = not snapshot.looked and root in _roots(event.session_id)
         # A store that takes no write now may have missed a change.
         state.write_atomically(os.path.join(locations.project_folder(root), "writable"), b"\n")
-        if not purged and FAILED not in context.shared:
+        if not purged and calls.FAILED not in context.shared:
             return snapshot.token
     except OSError:
         pass
@@ -150,8 +149,8 @@ class Rewriting:
         self._marks = ""
 
     def __enter__(self) -> None:
-        from recipes.engines.changes import early
-
+        if calls.RECORDER not in self._context.shared:
+            return
         context, session_id = self._context, self._context.event.session_id
         try:
             for file in self._files:
@@ -170,11 +169,10 @@ class Rewriting:
             self._marks = ""
 
     def __exit__(self, *exception: object) -> None:
-        from recipes.engines.changes.recorder import Session
-
         try:
             if self._marks:
-                with Session.of(self._context) as session:
+                recorder = self._context.shared[calls.RECORDER]()
+                with recorder.Session.of(self._context) as session:
                     for root, files in self._by_root.items():
                         session.look_at_edits(root, files)
                     os.unlink(self._marks)

@@ -5,21 +5,36 @@ from __future__ import annotations
 import os
 import time
 
-from common import state
-from recipes.engines.changes import call_times, calls, intent, locations, steps
+from common import repository, state
+from common.events import EDIT_TOOLS
+from common.paths import is_within
+from recipes.engines.changes import call_times, calls, early, intent, locations, steps
 from recipes.engines.changes.call_times import Mark, Window
 from recipes.engines.changes.limits import Limits
 from recipes.engines.changes.scan import Look
 from recipes.engines.changes.snapshot import Snapshot, lock
+from recipes.engines.effects.effect import MOVE
+from recipes.engines.effects.origins import brings_in_history
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
 
     from common.context import Context
-    from common.events import Interrupt, PostToolBatch, StopEvent, ToolCall, UserPromptSubmit
+    from common.events import (
+        Interrupt,
+        PostToolBatch,
+        StopEvent,
+        ToolCall,
+        ToolEvent,
+        UserPromptSubmit,
+    )
 
 _REMEMBERED_EVENTS = 40
+_MOST_FOLDERS = 6
+_MOST_LISTED = 1000
+_USUAL_TIMEOUT_MS = 120_000
 _REFUSED = "The user doesn't want to proceed"
 _FAILED = "<tool_use_error>"
 
@@ -109,10 +124,72 @@ def take_baseline(context: Context, root: str) -> None:
             session.look([root], [], "")
 
 
+def note_start(event: ToolEvent, context: Context) -> None:
+    file = calls.file_of(event.session_id, event.agent_id)
+    if context.earlier.decision == "deny":
+        calls.write_mark(file, "start", id=calls.id_of(event), roots=[])
+        return
+    mark, named = _describe(event, context)
+    for root in mark["roots"]:
+        if not os.path.exists(locations.snapshot_file(root, event.session_id)):
+            take_baseline(context, root)
+    mark["held"] = early.copies(context, mark, named)
+    listed = _listings(mark.pop("folders", []), mark["roots"], event.session_id)
+    calls.write_mark(file, "start", **mark, named=named, listed=listed)
+
+
+def _describe(call: ToolCall, context: Context) -> tuple[dict[str, Any], list[str]]:
+    """A call's mark, without the earlier contents; and the paths that it names."""
+    project = context.project
+    mark: dict[str, Any] = {"id": calls.id_of(call), "label": calls.label_of(call, project.root)}
+    meant = intent.Intent(call, project.cwd, context.shared)
+    paths = [os.path.realpath(effect.path) for effect in meant.effects if effect.path]
+    if call.tool_name in EDIT_TOOLS:
+        roots = [root for file in paths if (root := locations.root_of(file, project.root))]
+        return {**mark, "edits": paths or [""], "roots": roots}, paths if roots else []
+    named = list(filter(os.path.lexists, dict.fromkeys(paths)))
+    folders = [folder for command in meant.commands if (folder := command.path("."))]
+    folders += [
+        os.path.join(command.cwd, command.args[1])
+        for command in meant.commands
+        if command.name == "git" and command.args[:1] == ["-C"] and command.args[1:]
+    ]
+    entered = filter(None, map(repository.find_root, dict.fromkeys(folders)))
+    roots = [locations.outermost(root) for root in (project.root, *entered)]
+    inside = [file for file in named if is_within(file, project.root)]
+    roots += filter(None, (locations.root_of(file, project.root) for file in inside))
+    timeout = call.tool_input.get("timeout")
+    mark.update(
+        roots=list(dict.fromkeys(roots)),
+        folders=[*folders, project.root, *map(os.path.dirname, paths)],
+        imports=any(map(brings_in_history, meant.commands)),
+        moves=any(effect.kind == MOVE for effect in meant.effects),
+        timeout_ms=timeout if type(timeout) is int else _USUAL_TIMEOUT_MS,
+    )
+    return mark, named
+
+
+def _listings(folders: list[str], roots: list[str], session_id: str) -> dict[str, list[str]]:
+    """What is in those folders that gained or lost a file since the last look.
+
+    A deletion leaves only its folder's time, which the call is likely to overwrite in these.
+    """
+    listed = {}
+    for folder in list(dict.fromkeys(filter(None, folders)))[:_MOST_FOLDERS]:
+        try:
+            looked = os.stat(locations.snapshot_file(roots[0], session_id)).st_mtime_ns
+            if os.stat(folder).st_mtime_ns >= looked:
+                with os.scandir(folder) as entries:
+                    names = [entry.name for _, entry in zip(range(_MOST_LISTED), entries)]
+                listed.update({folder: names} if len(names) < _MOST_LISTED else {})
+        except OSError:
+            continue
+    return listed
+
+
 def after_batch(event: PostToolBatch, context: Context) -> list[str]:
     """Gives what was left out, as do the functions below."""
     file = calls.file_of(event.session_id, event.agent_id)
-    writers = {calls.id_of(call): call for call in event.calls if intent.may_write(call)}
     key = event.calls[0].tool_use_id if event.calls else ""
     with Session.of(context) as session:
         noted = {call.id: call for call in call_times.read(file)}
@@ -126,7 +203,7 @@ def after_batch(event: PostToolBatch, context: Context) -> list[str]:
                 own.append(noted.pop(name))
                 if str(call.tool_response).startswith(_REFUSED):
                     own[-1].refuse()
-            elif name in writers and not str(call.tool_response).startswith(_FAILED):
+            elif _wrote_unnoted(call, context):
                 own.append(_unnoted(call, context))
         for left_over in noted.values():
             left_over.give_up()
@@ -134,9 +211,14 @@ def after_batch(event: PostToolBatch, context: Context) -> list[str]:
         return session.left_out
 
 
+def _wrote_unnoted(call: ToolCall, context: Context) -> bool:
+    failed = str(call.tool_response).startswith(_FAILED)
+    return not failed and intent.may_write(call, context.project.cwd, context.shared)
+
+
 def _unnoted(call: ToolCall, context: Context) -> Window:
     """A call whose start no hook saw. It ran at some time since the last look."""
-    return Window(Mark(calls.describe(call, context)[0]))
+    return Window(Mark(_describe(call, context)[0]))
 
 
 def at_start(context: Context) -> list[str]:
@@ -163,7 +245,7 @@ def at_prompt(event: UserPromptSubmit, context: Context) -> list[str]:
             calls.write_mark(file, "doubt")
         else:
             session.look([root], _given_up(file), file, verify=True)
-        if intent.starts_turn(event):
+        if calls.starts_turn(event):
             label = _masked(event.prompt) if session.limits.for_undo else ""
             step = steps.Step(steps.PROMPT, f"prompt-{time.time_ns()}", label)
             for known in session.roots:

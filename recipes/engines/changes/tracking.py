@@ -10,16 +10,17 @@ tool call that may write, so it should import `queries` and its own engines insi
 from __future__ import annotations
 
 from common import events, reply
-from recipes.engines.changes import intent
+from recipes.engines.changes import calls
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from types import ModuleType
+
     from common.context import Context
     from common.events import Event
     from common.recipe import Recipe
     from common.reply import Reply
 
-FAILED = "changes.failed"
 _KEPT = "changes.kept"
 _WRITERS = (*events.SHELL_TOOLS, *events.EDIT_TOOLS, "mcp__*")
 _MOST_NAMED = 3
@@ -31,6 +32,8 @@ def track(recipe: Recipe) -> None:
     recipe.on(events.PermissionRequest, events.Interrupt, events.Stop)(keep_record)
     after_a_call = (events.PostToolUse, events.PostToolUseFailure)
     recipe.on(*after_a_call, tools=_WRITERS, on_demand=True)(keep_record)
+    finishing = (events.SubagentStop, events.TaskCompleted, events.TeammateIdle)
+    recipe.on(*finishing, on_demand=True)(keep_record)
 
 
 def keep_record(event: Event, context: Context) -> Reply | None:
@@ -40,34 +43,49 @@ def keep_record(event: Event, context: Context) -> Reply | None:
     try:
         left_out = _handle(event, context)
     except OSError as error:
-        context.shared[FAILED] = True
+        context.shared[calls.FAILED] = True
         news = f"hookbook: changes are not being recorded, so they cannot be undone: {error}"
         say = isinstance(event, events.SessionStart) or _is_news(event, context, "failed")
         return reply.message(news) if say else None
     return _report(left_out, event, context) if left_out else None
 
 
+def batch_wrote(context: Context) -> bool:
+    """On PostToolBatch: whether any of its calls may have written. If not, there is no change."""
+    return calls.RECORDER in context.shared
+
+
+def _load_recorder() -> ModuleType:
+    from recipes.engines.changes import recorder
+
+    return recorder
+
+
+def _may_write(call: events.ToolCall, context: Context) -> bool:
+    from recipes.engines.changes import intent
+
+    return intent.may_write(call, context.project.cwd, context.shared)
+
+
+def _has_writer(event: events.PostToolBatch, context: Context) -> bool:
+    """Only a call that PreToolUse did not see has to be parsed again."""
+    readers = calls.take_readers(event)
+    if calls.in_flight(event):
+        return True
+    unseen = [call for call in event.calls if calls.id_of(call) not in readers]
+    suspects = [call for call in unseen if call.tool_name.startswith((*_WRITERS, "mcp__"))]
+    return any(_may_write(call, context) for call in suspects)
+
+
 def _handle(event: Event, context: Context) -> list[str]:
+    if isinstance(event, events.PostToolBatch) and not _has_writer(event, context):
+        return []
+    context.shared[calls.RECORDER] = _load_recorder
     if isinstance(event, events.ToolEvent):
-        waits = isinstance(event, events.PermissionRequest) or event.tool_name == "Agent"
-        if waits or intent.may_write(event):
-            from recipes.engines.changes import calls
-
-            if waits:
-                calls.note_wait(event, context)
-            elif isinstance(event, (events.PostToolUse, events.PostToolUseFailure)):
-                calls.note_end(event)
-            else:
-                calls.note_start(event, context)
+        _note_call(event, context)
         return []
-    if isinstance(event, events.PostToolBatch) and not any(map(intent.may_write, event.calls)):
+    if isinstance(event, (events.SubagentStop, events.TaskCompleted, events.TeammateIdle)):
         return []
-    return _look(event, context)
-
-
-def _look(event: Event, context: Context) -> list[str]:
-    from recipes.engines.changes import calls
-
     if isinstance(event, events.StopEvent) and not calls.in_flight(event):
         return []
     from recipes.engines.changes import recorder
@@ -81,6 +99,19 @@ def _look(event: Event, context: Context) -> list[str]:
     if isinstance(event, events.StopEvent):
         return recorder.at_stop(event, context)
     return [] if event.raw.get("source") == "compact" else recorder.at_start(context)
+
+
+def _note_call(event: events.ToolEvent, context: Context) -> None:
+    if isinstance(event, (events.PostToolUse, events.PostToolUseFailure)):
+        calls.note_end(event)
+    elif isinstance(event, events.PermissionRequest) or event.tool_name == "Agent":
+        calls.note_wait(event, context, may_write=_may_write(event, context))
+    elif _may_write(event, context):
+        from recipes.engines.changes import recorder
+
+        recorder.note_start(event, context)
+    else:
+        calls.note_reader(event)
 
 
 def _report(left_out: list[str], event: Event, context: Context) -> Reply | None:

@@ -60,7 +60,7 @@ def test_an_edit_that_was_refused_claims_nothing(stage, session):
 
 
 def test_esc_after_a_prompt_leaves_in_doubt_what_the_command_did_not_name(stage, session):
-    asked(session, session.begin("Bash", command="./fix a.py"))
+    asked(session, session.begin("Bash", command="touch a.py && ./fix"))
     session.shell("echo x | tee *.py")
     session.send("Interrupt", reason="stop")
     assert "a.py; maybe yours: b.py" in session.cli("checkpoints")[1]
@@ -79,7 +79,7 @@ def test_a_prompt_that_is_queued_does_not_end_the_call(stage, session):
 def test_the_token_sees_an_edit_earlier_in_the_batch(stage, session):
     call = session.begin("Edit", file_path=str(stage.root / "a.py"))
     stage.write("a.py", "agent\n")
-    assert queries.token(session.context("TaskCompleted"))
+    assert queries.token(session.send("TaskCompleted"))
     assert written(session.end(call)) == ["a.py"]
 
 

@@ -27,13 +27,3 @@ from recipes.engines.changes import intent
 def test_only_plain_reading_is_taken_for_reading(command, writes):
     call = ToolCall({"tool_name": "Bash", "tool_input": {"command": command}})
     assert intent.may_write(call) == writes
-
-
-def test_all_but_tests_builds_and_the_like_may_overwrite_a_save():
-    def sweeps(command):
-        return intent.sweeps(ToolCall({"tool_name": "Bash", "tool_input": {"command": command}}))
-
-    sparing = ["git status && npm test 2>&1 | tail", "uv run python -m pytest tests", "git add ."]
-    others = ["rm -rf build", "npm run format", "pytest > a", "install a b", "git commit", "make"]
-    assert list(filter(sweeps, sparing + others)) == others
-    assert intent.sweeps(ToolCall({"tool_name": "mcp__files__write", "tool_input": {}}))
