@@ -5,16 +5,27 @@ from __future__ import annotations
 import itertools
 import json
 import uuid
-from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.everyday import HARMLESS
 from benchmarks.projects import project, source_file
-from benchmarks.timing import Case, Process, around_call, before_bash, floor, hooks, measure
+from benchmarks.timing import (
+    Benchmark,
+    Step,
+    TimedProcess,
+    around_call,
+    before_bash,
+    hooks,
+    measure,
+    python_start,
+)
 from common.stage import Stage
 from generators.markdown import table
 
 _ROUNDS = 7
+_RECORD_ROUNDS = 21
+_MAX_GROWTH = 10
+_CALLS_PER_PROMPT = 30
 
 
 def run(scratch: Path) -> tuple[str, bool]:
@@ -26,29 +37,34 @@ def run(scratch: Path) -> tuple[str, bool]:
         [_bash_call(project(scratch, 5_000), "5,000"), _bash_call(large, "50,000")],
         [_transcript(scratch, megabytes) for megabytes in (20, 200)],
     ]
-    rows, met = [], True
-    for pair in pairs:
-        measure(pair, _ROUNDS)
-        (small, big), peaks = pair, [case.peak_megabytes() for case in pair]
+    rows = []
+    all_met = True
+    for small, big in pairs:
+        measure([small, big], _ROUNDS)
+        small_peak = small.peak_megabytes()
+        big_peak = big.peak_megabytes()
         factor = big.milliseconds / small.milliseconds
-        linear = max(factor, peaks[1] / peaks[0]) <= 10
-        grew = f"{factor:.1f}{'' if linear else ', MISSED'}"
-        rows.append([small.name, f"{small.milliseconds:.0f}", "", f"{peaks[0]:.0f}"])
-        rows.append([big.name, f"{big.milliseconds:.0f}", grew, f"{peaks[1]:.0f}"])
-        met = met and linear
-    record, record_met = _record(large)
-    growth = table(("Case", "ms", "Times as long", "Peak MB"), rows)
-    return f"{growth}\n\n{record}", met and record_met
+        growth = f"{factor:.1f}"
+        if max(factor, big_peak / small_peak) > _MAX_GROWTH:
+            growth += ", MISSED"
+            all_met = False
+        rows.append([small.name, f"{small.milliseconds:.0f}", "", f"{small_peak:.0f}"])
+        rows.append([big.name, f"{big.milliseconds:.0f}", growth, f"{big_peak:.0f}"])
+    growth_table = table(("Case", "ms", "Times as long", "Peak MB"), rows)
+    record_table, record_met = _record_of_changes(large)
+    return f"{growth_table}\n\n{record_table}", all_met and record_met
 
 
-def _long_command(scratch: Path, kilobytes: int) -> Case:
-    stage, lines = project(scratch), kilobytes * 1000 // (len(HARMLESS) + 1)
+def _long_command(scratch: Path, kilobytes: int) -> Benchmark:
+    stage = project(scratch)
+    lines = kilobytes * 1000 // (len(HARMLESS) + 1)
     command = "\n".join([HARMLESS] * lines)
-    return Case(f"Judging a {kilobytes} KB script", lambda: before_bash(stage, command))
+    return Benchmark(f"Judging a {kilobytes} KB script", lambda: before_bash(stage, command))
 
 
-def _changed_files(scratch: Path, files: int) -> Case:
-    stage, versions = project(scratch, 500), itertools.count()
+def _changed_files(scratch: Path, files: int) -> Benchmark:
+    stage = project(scratch, 500)
+    versions = itertools.count()
 
     def edit() -> None:
         version = next(versions)
@@ -56,15 +72,15 @@ def _changed_files(scratch: Path, files: int) -> Case:
             stage.write(source_file(number), f"value = {number}, {version}\n")
 
     name = f"A Bash call that changes {files} files"
-    return Case(name, lambda: around_call(stage, "Bash", {"command": "make sources"}, edit))
+    return Benchmark(name, lambda: around_call(stage, "Bash", {"command": "make sources"}, edit))
 
 
-def _bash_call(stage: Stage, files: str) -> Case:
+def _bash_call(stage: Stage, files: str) -> Benchmark:
     name = f"A harmless Bash call among {files} files"
-    return Case(name, lambda: around_call(stage, "Bash", {"command": HARMLESS}))
+    return Benchmark(name, lambda: around_call(stage, "Bash", {"command": HARMLESS}))
 
 
-def _transcript(scratch: Path, megabytes: int) -> Case:
+def _transcript(scratch: Path, megabytes: int) -> Benchmark:
     stage = project(scratch)
     call = {"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": HARMLESS}}
     result = {"type": "tool_result", "tool_use_id": "1", "content": "a line of output\n" * 150}
@@ -74,45 +90,56 @@ def _transcript(scratch: Path, megabytes: int) -> Case:
     )
     with stage.transcript.open("w") as file:
         while file.tell() < megabytes * 1e6:
-            message = {"role": "user", "content": f"Mend the fault at byte {file.tell()}."}
+            message = {"role": "user", "content": f"Fix the fault at byte {file.tell()}."}
             prompt = {"type": "user", "promptSource": "typed", "message": message}
-            file.write(json.dumps(prompt) + "\n" + exchange * 30)
+            file.write(json.dumps(prompt) + "\n" + exchange * _CALLS_PER_PROMPT)
 
-    def compact() -> list[Process]:  # as a new session, so that no earlier reading helps
+    def compact() -> list[TimedProcess]:  # as a new session, so that no earlier reading helps
         return hooks(stage, "SessionStart", source="compact", session_id=str(uuid.uuid4()))
 
-    return Case(f"Notes from a {megabytes} MB transcript", compact, "Mend the fault at byte 0.")
+    return Benchmark(
+        f"Notes from a {megabytes} MB transcript", compact, expected="Fix the fault at byte 0."
+    )
 
 
-def _record(stage: Stage) -> tuple[str, bool]:
-    """What the record of changes costs after a batch, against git's own time."""
-
-    def after_batch(tool: str, **tool_input: str) -> list[Process | Callable[[], object]]:
-        *earlier, last = around_call(stage, tool, tool_input)
-        return [*(step.run if isinstance(step, Process) else step for step in earlier), last]
-
-    status = Process(stage, ["git", "--no-optional-locks", "status", "--porcelain"])
-    bare, start = Case("A bare `git status`", lambda: [status], says=None), floor(stage)
-    bash = Case("PostToolBatch after a Bash call", lambda: after_batch("Bash", command=HARMLESS))
+def _record_of_changes(stage: Stage) -> tuple[str, bool]:
+    """A table of what the record costs after a batch, and whether it keeps close to git's time."""
+    status = TimedProcess(stage, ["git", "--no-optional-locks", "status", "--porcelain"])
+    git = Benchmark("A bare `git status`", lambda: [status], expected=None)
+    unit = python_start(stage)
+    bash = Benchmark(
+        "PostToolBatch after a Bash call", lambda: _after_batch(stage, "Bash", command=HARMLESS)
+    )
     file = str(stage.root / source_file(1))
-    read = Case("PostToolBatch after a Read", lambda: after_batch("Read", file_path=file))
-    measure([bare, start, bash, read], 3 * _ROUNDS)
-    limit = 2 * bare.milliseconds + start.milliseconds
-    calls = [_status_calls(stage, case) for case in (bash, read)]
-    met = bash.milliseconds <= limit and calls[0] <= 1 and calls[1] == 0
-    rows: list[list[object]] = [
-        [bare.name, f"{bare.milliseconds:.0f}", "", ""],
-        [bash.name, f"{bash.milliseconds:.0f}", f"{limit:.0f}{', MISSED' * (not met)}", calls[0]],
-        [read.name, f"{read.milliseconds:.0f}", "", calls[1]],
+    read = Benchmark(
+        "PostToolBatch after a Read", lambda: _after_batch(stage, "Read", file_path=file)
+    )
+    measure([git, unit, bash, read], _RECORD_ROUNDS)
+
+    limit = 2 * git.milliseconds + unit.milliseconds
+    runs_after_bash = _count_git_status_runs(stage, bash)
+    runs_after_read = _count_git_status_runs(stage, read)
+    met = bash.milliseconds <= limit and runs_after_bash <= 1 and runs_after_read == 0
+    target = f"{limit:.0f}" if met else f"{limit:.0f}, MISSED"
+    rows = [
+        [git.name, f"{git.milliseconds:.0f}", "", ""],
+        [bash.name, f"{bash.milliseconds:.0f}", target, str(runs_after_bash)],
+        [read.name, f"{read.milliseconds:.0f}", "", str(runs_after_read)],
     ]
-    head = ("Among 50,000 files", "ms", "Target, ms", "Runs of `git status`")
-    return table(head, [list(map(str, row)) for row in rows]), met
+    return table(("Among 50,000 files", "ms", "Target, ms", "Runs of `git status`"), rows), met
 
 
-def _status_calls(stage: Stage, case: Case) -> int:
+def _after_batch(stage: Stage, tool: str, **tool_input: str) -> list[Step]:
+    """The steps of a tool call, of which only the last hook, PostToolBatch, is timed."""
+    *earlier, last = around_call(stage, tool, tool_input)
+    untimed = [step.run if isinstance(step, TimedProcess) else step for step in earlier]
+    return [*untimed, last]
+
+
+def _count_git_status_runs(stage: Stage, benchmark: Benchmark) -> int:
     trace = stage.folder / "git-trace"
     trace.write_text("")
     stage.env["GIT_TRACE"] = str(trace)
-    case.play()
+    benchmark.run_once()
     del stage.env["GIT_TRACE"]
     return trace.read_text().count("built-in: git status")

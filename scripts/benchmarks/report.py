@@ -6,6 +6,7 @@ import argparse
 import os
 import platform
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks import everyday, growth
@@ -20,12 +21,14 @@ def main() -> int:
     print(f"Python {platform.python_version()}, {machine}, load {os.getloadavg()[0]:.1f}")
     all_met = True
     with tempfile.TemporaryDirectory(prefix="hookbook-bench-") as folder:
-        parts = {
+        parts: dict[str, Callable[[], tuple[str, bool]]] = {
             "everyday": lambda: everyday.run(Path(folder), args.rounds),
             "growth": lambda: growth.run(Path(folder)),
         }
-        for name in [args.only] if args.only else parts:
-            tables, met = parts[name]()
+        for name, run in parts.items():
+            if args.only not in (None, name):
+                continue
+            tables, met = run()
             print(f"\n{tables}", flush=True)
             all_met = all_met and met
-    return int(not all_met)
+    return 0 if all_met else 1

@@ -1,1 +1,1 @@
-"""Each module with a `files()` gives derived files, as {path from the root: text}."""
+"""What scripts/generate runs. A generator's `files()` returns {path from the root: text}."""

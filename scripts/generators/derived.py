@@ -2,36 +2,42 @@
 
 from __future__ import annotations
 
-import importlib
-import pkgutil
-
-import generators
+from generators import guard_rules, plugin_files, reference
 from hookbook.catalog import ROOT
 
 
 def stale() -> dict[str, str | None]:
-    """What each stale file should hold; None for one that should go."""
-    wanted: dict[str, str | None] = {
-        file.relative_to(ROOT).as_posix(): None for file in ROOT.glob("scripts/commands/*.md")
-    }
-    for found in pkgutil.iter_modules(generators.__path__):
-        module = importlib.import_module(f"generators.{found.name}")
-        if hasattr(module, "files"):
-            wanted.update(module.files())
-    return {
-        path: text
-        for path, text in wanted.items()
-        if not (ROOT / path).exists() or (ROOT / path).read_text("utf-8") != text
-    }
+    """What each out-of-date file should hold, by its path; None for one that should be deleted."""
+    wanted: dict[str, str | None] = {}
+    for file in ROOT.glob("scripts/commands/*.md"):  # unless a generator still makes it
+        wanted[file.relative_to(ROOT).as_posix()] = None
+    for generator in (guard_rules, plugin_files, reference):
+        wanted.update(generator.files())
+    return {path: text for path, text in wanted.items() if _current_text(path) != text}
 
 
 def main(check: bool) -> int:
+    """Update the stale files, or with `check` only name them. Returns the exit status."""
     outdated = stale()
+    if check:
+        for path in outdated:
+            print(f"{path} is stale: run scripts/generate")
+        return 1 if outdated else 0
     for path, text in outdated.items():
-        print(f"{path} is stale: run scripts/generate" if check else f"updated {path}")
-        if not check and text is None:
-            (ROOT / path).unlink()
-        elif not check and text is not None:
-            (ROOT / path).parent.mkdir(parents=True, exist_ok=True)
-            (ROOT / path).write_bytes(text.encode())
-    return int(check and bool(outdated))
+        _update(path, text)
+        print(f"updated {path}")
+    return 0
+
+
+def _current_text(path: str) -> str | None:
+    file = ROOT / path
+    return file.read_text("utf-8") if file.exists() else None
+
+
+def _update(path: str, text: str | None) -> None:
+    file = ROOT / path
+    if text is None:
+        file.unlink()
+    else:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text.encode())

@@ -22,22 +22,29 @@ has `Documents/`, `.ssh/` and `.bashrc`. On another state, the same command may 
 
 
 def files() -> dict[str, str]:
+    """The page: a table of all rules, then a section for each."""
     groups = rules_by_heading()
-    rows = [
-        (f"[`{rule.id}`](#{rule.id.replace('.', '')})", rule.action, rule.harm)
-        for rules in groups.values()
-        for rule in rules
-    ]
+    rows: list[tuple[str, str, str]] = []
+    for rules in groups.values():
+        rows.extend(map(_overview_row, rules))
     parts = [_INTRODUCTION.rstrip(), table(("Rule", "Default", "Harm"), rows)]
     for heading, rules in groups.items():
         parts += [f"## {heading}", *map(_section, rules)]
     return {"docs/guard-rules.md": "\n\n".join(parts) + "\n"}
 
 
+def _overview_row(rule: Rule) -> tuple[str, str, str]:
+    anchor = rule.id.replace(".", "")
+    return (f"[`{rule.id}`](#{anchor})", rule.action, rule.harm)
+
+
 def _section(rule: Rule) -> str:
     parts = [f"### {rule.id}", f"{rule.harm} Default: {rule.action}.", f"Safer: {rule.safer}"]
-    lines = ["# stops", *rule.stops] if rule.stops else []
-    lines += ["# passes", *rule.passes] if rule.passes else []
+    lines = []
+    if rule.stops:
+        lines += ["# stops", *rule.stops]
+    if rule.passes:
+        lines += ["# passes", *rule.passes]
     if lines:
         parts.append("\n".join(["```sh", *lines, "```"]))
     return "\n\n".join(parts)

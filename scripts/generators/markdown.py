@@ -6,24 +6,30 @@ from collections.abc import Iterable, Sequence
 
 from hookbook.catalog import ROOT
 
-_BEGIN, _END = "<!-- begin generated: scripts/generate -->", "<!-- end generated -->"
+_BEGIN = "<!-- begin generated: scripts/generate -->"
+_END = "<!-- end generated -->"
 
 
 def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [head, ["---"] * len(head), *rows]
-    return "\n".join(
-        "| " + " | ".join(" ".join(cell.split()).replace("|", r"\|") for cell in line) + " |"
-        for line in lines
-    )
+    """A Markdown table."""
+    rule = ["---"] * len(head)
+    return "\n".join(_table_line(cells) for cells in (head, rule, *rows))
+
+
+def _table_line(cells: Sequence[str]) -> str:
+    escaped = [" ".join(cell.split()).replace("|", r"\|") for cell in cells]
+    return f"| {' | '.join(escaped)} |"
 
 
 def with_block(path: str, title: str, block: str) -> dict[str, str]:
-    """The page with its generated block renewed. A page without one gets it under its title."""
+    """{path: the page with its generated block replaced}. A new block goes under the title."""
     page = ROOT / path
     text = page.read_text("utf-8") if page.exists() else f"# {title}\n"
     if _BEGIN in text:
-        before, after = text.partition(_BEGIN)[0], text.partition(_END)[2]
+        before = text.partition(_BEGIN)[0]
+        after = text.partition(_END)[2]
     else:
         heading, _, rest = text.partition("\n")
-        before, after = f"{heading}\n\n", f"\n{rest}"
+        before = f"{heading}\n\n"
+        after = f"\n{rest}"
     return {path: f"{before}{_BEGIN}\n{block}\n{_END}{after}"}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 
 from common import installation
 from common.events import EVENTS
@@ -11,74 +12,91 @@ from common.recipe import Recipe
 from common.runtime import packages, wire
 from generators import toolchain
 from generators.markdown import table, with_block
-from generators.plugin import usage
+from generators.plugin_files import usage
 from hookbook import catalog, cli
 
 
 def files() -> dict[str, str]:
+    """Each page that has a generated block, by its path."""
     recipes = catalog.recipes()
-    pages = _overview_pages(recipes)
+    pages = {
+        **with_block("README.md", "Hookbook", _recipes_table(recipes)),
+        **with_block("docs/events.md", "Events", _events_table(recipes)),
+        **with_block("docs/cli.md", "Commands", _commands_table()),
+    }
     for recipe in recipes:
-        pages.update(with_block(f"docs/recipes/{recipe.name}.md", recipe.name, _recipe(recipe)))
+        path = f"docs/recipes/{recipe.name}.md"
+        pages.update(with_block(path, recipe.name, _recipe_block(recipe)))
     return pages
+
+
+def _recipes_table(recipes: list[Recipe]) -> str:
+    rows = []
+    for recipe in sorted(recipes, key=lambda r: (not r.default, r.order, r.name)):
+        default = "on" if recipe.default else "off"
+        rows.append((_link(recipe, "docs/recipes"), default, recipe.summary))
+    return table(("Recipe", "Default", "What it does"), rows)
+
+
+def _events_table(recipes: list[Recipe]) -> str:
+    taken_by_any_event = wire.takes("")
+    rows = []
+    for event in EVENTS:
+        links = [_link(recipe, "recipes") for recipe in recipes if event in recipe.events]
+        parts = [part for part in wire.takes(event) if part not in taken_by_any_event]
+        rows.append((event, ", ".join(links) or "none", _code_list(parts)))
+    return table(("Event", "Recipes", "Replies"), rows)
+
+
+def _commands_table() -> str:
+    rows = []
+    for name in cli.names():
+        synopsis = f"{name} {usage(name)}".strip()
+        slash = "yes" if cli.has_slash_form(name) else ""
+        rows.append((f"`{synopsis}`", slash, cli.summary(name)))
+    return table(("Command", "Slash", "Purpose"), rows)
+
+
+def _recipe_block(recipe: Recipe) -> str:
+    paragraphs = [recipe.doc, _how_to_enable(recipe), _events_sentence(recipe)]
+    if recipe.options:
+        rows = [_option_row(key, option) for key, option in recipe.options.items()]
+        paragraphs.append(table(("Option", "Default", "Meaning"), rows))
+    tools_table = toolchain.tables().get(recipe.name)
+    if tools_table:
+        paragraphs.append(tools_table)
+    return "\n\n".join(paragraphs)
+
+
+def _how_to_enable(recipe: Recipe) -> str:
+    text = "On by default." if recipe.default else f"Off until `/hookbook:enable {recipe.name}`."
+    if recipe.user_only:
+        text += " Only your own config file counts, never a project's."
+    requirements = packages.required(installation.recipe_file(recipe.name))
+    if requirements:
+        text += f" Enabling it installs {_code_list(requirements)}."
+    return text
+
+
+def _events_sentence(recipe: Recipe) -> str:
+    events = []
+    for name, tools in recipe.events.items():
+        events.append(f"{name} ({_code_list(tools)})" if tools else name)
+    return f"Events: {', '.join(events)}."
+
+
+def _option_row(key: str, option: Option) -> tuple[str, str, str]:
+    meaning = option.help
+    if option.choices:
+        meaning += f" Values: {_code_list(option.choices)}."
+    if option.user_only:
+        meaning += " User config only."
+    return (f"`{key}`", f"`{json.dumps(option.default)}`", meaning)
 
 
 def _link(recipe: Recipe, folder: str) -> str:
     return f"[{recipe.name}]({folder}/{recipe.name}.md)"
 
 
-def _recipe(recipe: Recipe) -> str:
-    facts = ["On by default." if recipe.default else f"Off until `/hookbook:enable {recipe.name}`."]
-    if recipe.user_only:
-        facts.append("Only your own config file counts, never a project's.")
-    needed = packages.required(installation.recipe_file(recipe.name))
-    if needed:
-        facts.append(f"Enabling it installs {', '.join(f'`{name}`' for name in needed)}.")
-    events = [
-        name + (f" ({', '.join(f'`{tool}`' for tool in tools)})" if tools else "")
-        for name, tools in recipe.events.items()
-    ]
-    parts = [recipe.doc, " ".join(facts), f"Events: {', '.join(events)}."]
-    if recipe.options:
-        rows = [
-            (f"`{key}`", f"`{json.dumps(option.default)}`", _meaning(option))
-            for key, option in recipe.options.items()
-        ]
-        parts.append(table(("Option", "Default", "Meaning"), rows))
-    parts += filter(None, [toolchain.tables().get(recipe.name)])
-    return "\n\n".join(parts)
-
-
-def _meaning(option: Option) -> str:
-    choices = f" Values: {', '.join(f'`{c}`' for c in option.choices)}." if option.choices else ""
-    return option.help + choices + (" User config only." if option.user_only else "")
-
-
-def _overview_pages(recipes: list[Recipe]) -> dict[str, str]:
-    by_default = sorted(recipes, key=lambda recipe: (not recipe.default, recipe.order, recipe.name))
-    listing = [
-        (_link(r, "docs/recipes"), "on" if r.default else "off", r.summary) for r in by_default
-    ]
-    events = [
-        (
-            event,
-            ", ".join(_link(r, "recipes") for r in recipes if event in r.events) or "none",
-            ", ".join(f"`{part}`" for part in wire.takes(event) if part not in wire.takes("")),
-        )
-        for event in EVENTS
-    ]
-    commands = [
-        (
-            f"`{name} {usage(name)}".strip() + "`",
-            "yes" * cli.has_slash_form(name),
-            cli.summary(name),
-        )
-        for name in cli.names()
-    ]
-    return {
-        **with_block(
-            "README.md", "Hookbook", table(("Recipe", "Default", "What it does"), listing)
-        ),
-        **with_block("docs/events.md", "Events", table(("Event", "Recipes", "Replies"), events)),
-        **with_block("docs/cli.md", "Commands", table(("Command", "Slash", "Purpose"), commands)),
-    }
+def _code_list(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
