@@ -7,7 +7,6 @@ THE CLIENT REALLY EXECUTES SCRIPTED TOOL CALLS: script only those that stay in t
 
 from __future__ import annotations
 
-import itertools
 import json
 import os
 import signal
@@ -25,8 +24,11 @@ COMPACT_MARKER = "create a detailed summary of the conversation"  # wording of c
 
 
 def loopback_only() -> bool:
+    """Whether this process's network namespace has no device but loopback."""
     devices = Path("/proc/self/net/dev")
-    lines = devices.read_text().splitlines()[2:] if devices.exists() else []
+    if not devices.exists():
+        return False
+    lines = devices.read_text().splitlines()[2:]  # after the table's head
     return [line.split(":")[0].strip() for line in lines] == ["lo"]
 
 
@@ -71,8 +73,11 @@ class MockApi:
     """
 
     def __init__(self, turns=(), lanes=None, summary="<summary>MOCK SUMMARY</summary>", side="ok"):
-        self.scripts = {"main": list(turns), **{k: list(v) for k, v in (lanes or {}).items()}}
-        self.summary, self.side = summary, side
+        self.scripts = {"main": list(turns)}
+        for marker, script in (lanes or {}).items():
+            self.scripts[marker] = list(script)
+        self.summary = summary
+        self.side = side
         self.requests: list[dict] = []
         self._lock = threading.Lock()
         mock = self
@@ -83,10 +88,10 @@ class MockApi:
 
             def do_POST(self):
                 body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                status, kind, text = mock._respond(self.path.split("?")[0], body)
+                status, content_type, text = mock._respond(self.path.split("?")[0], body)
                 data = text.encode()
                 self.send_response(status)
-                self.send_header("Content-Type", kind)
+                self.send_header("Content-Type", content_type)
                 self.send_header("Content-Length", str(len(data)))
                 self.end_headers()
                 self.wfile.write(data)
@@ -103,60 +108,75 @@ class MockApi:
         self._server.server_close()
 
     def _lane(self, body) -> str:
-        users = [m for m in body["messages"] if m["role"] == "user"]
-        if COMPACT_MARKER in text_of(users[-1]):
+        prompts = [message for message in body["messages"] if message["role"] == "user"]
+        if COMPACT_MARKER in text_of(prompts[-1]):
             return "compact"
         if not body.get("tools"):
             return "side"
-        first = text_of(users[0])
-        return next((k for k in self.scripts if k != "main" and k in first), "main")
+        for marker in self.scripts:
+            if marker != "main" and marker in text_of(prompts[0]):
+                return marker
+        return "main"
+
+    def _next_turn(self, lane):
+        if lane not in self.scripts:
+            return self.summary if lane == "compact" else self.side
+        if not self.scripts[lane]:
+            return "Script finished."
+        return self.scripts[lane].pop(0)
 
     def _respond(self, path, body):
+        """The HTTP status, the content type and the text that answer a request."""
         if not path.endswith("/messages"):  # count_tokens and the like
             return 200, "application/json", '{"input_tokens": 100}'
         lane = self._lane(body)
         with self._lock:
             self.requests.append({"lane": lane, "time": time.time(), "body": body})
-            if lane in self.scripts:
-                turn = self.scripts[lane].pop(0) if self.scripts[lane] else "Script finished."
-            else:
-                turn = self.summary if lane == "compact" else self.side
+            turn = self._next_turn(lane)
         if callable(turn):
             turn = turn(body)
         if isinstance(turn, ApiError):
             error = {"type": "error", "error": {"type": turn.kind, "message": turn.message}}
             return turn.status, "application/json", json.dumps(error)
-        turn = turn if isinstance(turn, Turn) else Turn(turn)
-        blocks = [
-            (
-                {"type": "text", "text": b}
-                if isinstance(b, str)
-                else {**b, "id": "toolu_" + uuid.uuid4().hex[:24]}
-            )
-            for b in (turn.content if isinstance(turn.content, list) else [turn.content])
-        ]
-        stop = "tool_use" if any(b["type"] == "tool_use" for b in blocks) else "end_turn"
-        message = {
-            "id": "msg_" + uuid.uuid4().hex[:24],
-            "type": "message",
-            "role": "assistant",
-            "model": body["model"],
-            "content": blocks,
-            "stop_reason": stop,
-            "stop_sequence": None,
-            "usage": {"input_tokens": turn.input_tokens, "output_tokens": 10},
-        }
+        if not isinstance(turn, Turn):
+            turn = Turn(turn)
+        message = _message(turn, body["model"])
         if not body.get("stream"):
             return 200, "application/json", json.dumps(message)
-        events = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in _sse(message))
-        return 200, "text/event-stream", events
+        events = [f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in _stream_events(message)]
+        return 200, "text/event-stream", "".join(events)
 
 
-def _sse(message):
+def _message(turn, model) -> dict:
+    """A scripted turn as the Messages API would return it."""
+    parts = turn.content if isinstance(turn.content, list) else [turn.content]
+    blocks = [_content_block(part) for part in parts]
+    calls_a_tool = any(block["type"] == "tool_use" for block in blocks)
+    return {
+        "id": "msg_" + uuid.uuid4().hex[:24],
+        "type": "message",
+        "role": "assistant",
+        "model": model,
+        "content": blocks,
+        "stop_reason": "tool_use" if calls_a_tool else "end_turn",
+        "stop_sequence": None,
+        "usage": {"input_tokens": turn.input_tokens, "output_tokens": 10},
+    }
+
+
+def _content_block(part) -> dict:
+    if isinstance(part, str):
+        return {"type": "text", "text": part}
+    return {**part, "id": "toolu_" + uuid.uuid4().hex[:24]}
+
+
+def _stream_events(message):
+    """The server-sent events that stream a message."""
     yield {"type": "message_start", "message": {**message, "content": [], "stop_reason": None}}
     for index, block in enumerate(message["content"]):
         if block["type"] == "text":
-            start, delta = {**block, "text": ""}, {"type": "text_delta", "text": block["text"]}
+            start = {**block, "text": ""}
+            delta = {"type": "text_delta", "text": block["text"]}
         else:
             start = {**block, "input": {}}
             delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
@@ -210,7 +230,9 @@ def run_cli(binary, *args, home, cwd, env=None, stdin="", timeout=60):
 
 
 @dataclass
-class Run:
+class SessionResult:
+    """What the model and the user saw in one session."""
+
     requests: list[dict]  # every model request: {"lane", "time", "body"}
     events: list[dict]  # the client's stream-json output, hook events included
     stderr: str
@@ -227,15 +249,13 @@ class Run:
 
     def tool_results(self, lane="main") -> list[dict]:
         """Tool results in the order the model got them: {"text", "is_error"}."""
-        found = {}
-        for message in itertools.chain.from_iterable(b["messages"] for b in self.bodies(lane)):
-            for block in message["content"] if isinstance(message["content"], list) else ():
+        results = {}
+        for body in self.bodies(lane):
+            for block in _content_blocks(body):
                 if block["type"] == "tool_result":
-                    found.setdefault(
-                        block["tool_use_id"],
-                        {"text": text_of(block), "is_error": bool(block.get("is_error"))},
-                    )
-        return list(found.values())
+                    result = {"text": text_of(block), "is_error": bool(block.get("is_error"))}
+                    results.setdefault(block["tool_use_id"], result)
+        return list(results.values())
 
     @property
     def hook_responses(self) -> list[dict]:
@@ -243,7 +263,14 @@ class Run:
 
     @property
     def result(self) -> dict:
+        """The client's last `result` event; empty if there was none."""
         return next((e for e in reversed(self.events) if e.get("type") == "result"), {})
+
+
+def _content_blocks(body):
+    for message in body["messages"]:
+        if isinstance(message["content"], list):
+            yield from message["content"]
 
 
 def run_session(
@@ -259,7 +286,7 @@ def run_session(
     env=None,
     timeout=60,
     **mock_options,
-) -> Run:
+) -> SessionResult:
     """Run one headless session and return what the model and the user would have seen.
 
     Each prompt (slash commands such as "/compact" work) is sent once the previous one has
@@ -267,27 +294,10 @@ def run_session(
     installed plugins or to pass `--resume`. `mock_options` go to MockApi.
     """
     Path(project).mkdir(parents=True, exist_ok=True)
-    argv = [
-        str(binary),
-        "-p",
-        "--verbose",
-        "--include-hook-events",
-        "--input-format",
-        "stream-json",
-        "--output-format",
-        "stream-json",
-    ]
-    if "--permission-mode" not in args:  # auto mode would ask the mock to classify commands
-        argv += ["--permission-mode", "default"]
-    if settings is not None:
-        argv += ["--settings", json.dumps(settings)]
-    for directory in plugin_dirs:
-        argv += ["--plugin-dir", str(directory)]
-    events, pending, expired = [], list(prompts), threading.Event()
     with MockApi(turns, **mock_options) as mock, tempfile.TemporaryFile("w+") as errors:
         started = time.monotonic()
         client = subprocess.Popen(
-            [*argv, *map(str, args)],
+            _headless_command(binary, settings, plugin_dirs, args),
             cwd=project,
             env=client_env(home, mock.url, env),
             text=True,
@@ -296,50 +306,70 @@ def run_session(
             stderr=errors,
             start_new_session=True,
         )
-
-        def stop():
-            if client.poll() is None:
-                expired.set()
-                os.killpg(client.pid, signal.SIGKILL)
-
-        def send_next():
-            while pending and callable(pending[0]):
-                pending.pop(0)()
-            try:
-                if pending:
-                    message = {"role": "user", "content": pending.pop(0)}
-                    print(
-                        json.dumps({"type": "user", "message": message}),
-                        file=client.stdin,
-                        flush=True,
-                    )
-                else:
-                    client.stdin.close()
-            except BrokenPipeError:  # the client has already gone; stderr says why
-                pass
-
-        watchdog = threading.Timer(timeout, stop)
-        watchdog.start()
-        try:
-            send_next()
-            for line in client.stdout:
-                try:
-                    events.append(json.loads(line))
-                except ValueError:
-                    events.append({"type": "raw", "text": line})
-                if events[-1].get("type") == "result":
-                    send_next()
-            client.wait()
-        finally:
-            watchdog.cancel()
-            stop()
-            client.stdout.close()
+        events, timed_out = _converse(client, list(prompts), timeout)
         errors.seek(0)
-        return Run(
-            mock.requests,
-            events,
-            errors.read(),
-            client.returncode,
-            time.monotonic() - started,
-            expired.is_set(),
+        return SessionResult(
+            requests=mock.requests,
+            events=events,
+            stderr=errors.read(),
+            returncode=client.returncode,
+            seconds=time.monotonic() - started,
+            timed_out=timed_out,
         )
+
+
+def _headless_command(binary, settings, plugin_dirs, args) -> list[str]:
+    argv = [str(binary), "-p", "--verbose", "--include-hook-events"]
+    argv += ["--input-format", "stream-json", "--output-format", "stream-json"]
+    if "--permission-mode" not in args:  # auto mode would ask the mock to classify commands
+        argv += ["--permission-mode", "default"]
+    if settings is not None:
+        argv += ["--settings", json.dumps(settings)]
+    for directory in plugin_dirs:
+        argv += ["--plugin-dir", str(directory)]
+    return [*argv, *map(str, args)]
+
+
+def _converse(client, pending_prompts, timeout) -> tuple[list[dict], bool]:
+    """Send the prompts in turn. Returns the client's events, and whether it had to be killed."""
+    events = []
+    killed = threading.Event()
+
+    def kill_if_running():
+        if client.poll() is None:
+            killed.set()
+            os.killpg(client.pid, signal.SIGKILL)
+
+    watchdog = threading.Timer(timeout, kill_if_running)
+    watchdog.start()
+    try:
+        _send_next_prompt(client, pending_prompts)
+        for line in client.stdout:
+            try:
+                event = json.loads(line)
+            except ValueError:
+                event = {"type": "raw", "text": line}
+            events.append(event)
+            if event.get("type") == "result":
+                _send_next_prompt(client, pending_prompts)
+        client.wait()
+    finally:
+        watchdog.cancel()
+        kill_if_running()
+        client.stdout.close()
+    return events, killed.is_set()
+
+
+def _send_next_prompt(client, pending):
+    """Call the callables that come next, then send a prompt or, after the last, close stdin."""
+    while pending and callable(pending[0]):
+        action = pending.pop(0)
+        action()
+    try:
+        if pending:
+            message = {"role": "user", "content": pending.pop(0)}
+            print(json.dumps({"type": "user", "message": message}), file=client.stdin, flush=True)
+        else:
+            client.stdin.close()
+    except BrokenPipeError:  # the client has already gone; stderr says why
+        pass

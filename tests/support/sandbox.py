@@ -15,6 +15,7 @@ from hookbook import catalog, installer
 
 ROOT = Path(installation.ROOT)
 PAYLOADS = ROOT / "tests" / "payloads"
+CAPTURED_ROOT = "/home/dev/project"  # the project's path in those payloads
 
 
 def captured(name):
@@ -23,15 +24,19 @@ def captured(name):
 
 
 class Sandbox(Stage):
-    """Hooks run on the Python that runs the tests, with its packages, as if `setup` had run."""
+    """A stage whose hooks run on the tests' own Python and packages, as if `setup` had run."""
 
     def __init__(self, folder, launcher=""):
         super().__init__(folder, launcher)
-        self.env["HOOKBOOK_PYTHON"] = python = os.path.realpath(sys._base_executable)
+        python = os.path.realpath(sys._base_executable)  # as the launcher would find it
+        self.env["HOOKBOOK_PYTHON"] = python
         self.env["PATH"] = os.environ["PATH"]
         self.state_dir.mkdir(mode=0o700)
         (self.state_dir / "python.v1").write_text(f"{python}\n{python}\n")
         self.packages_dir = self.state_dir / "packages" / sys.implementation.cache_tag
+        self._link_packages()
+
+    def _link_packages(self):
         self.packages_dir.mkdir(parents=True)
         for name in catalog.names():
             for requirement in packages.required(installation.recipe_file(name)):
@@ -49,15 +54,13 @@ class Sandbox(Stage):
 
     def replay(self, name, **fields):
         """Send a captured payload, moved onto this project and session."""
-        text = json.dumps(captured(name)).replace(
-            "/home/dev/project", json.dumps(str(self.root))[1:-1]
-        )
-        payload = json.loads(text)
+        escaped_root = json.dumps(str(self.root))[1:-1]
+        payload = json.loads(json.dumps(captured(name)).replace(CAPTURED_ROOT, escaped_root))
         payload.update(session_id=self.session_id, transcript_path=str(self.transcript), **fields)
         return self.send_bytes(payload["hook_event_name"], json.dumps(payload).encode())
 
     def alone(self, recipe, event, /, **fields):
-        """`python recipes/x.py < payload`."""
+        """Run one recipe without the dispatcher: `python recipes/x.py < payload`."""
         done = subprocess.run(
             [sys.executable, "-I", installation.recipe_file(recipe)],
             input=json.dumps(self.payload(event, **fields)),
@@ -70,7 +73,8 @@ class Sandbox(Stage):
 
     def cli(self, *words, program=ROOT / "scripts" / "hookbook", stdin=""):
         """The CLI as from a terminal in the project: a CompletedProcess with text."""
-        env = {k: v for k, v in self.env.items() if not k.startswith(("CLAUDE_PL", "CLAUDE_PR"))}
+        session_only = ("CLAUDE_PLUGIN_", "CLAUDE_PROJECT_")
+        env = {name: value for name, value in self.env.items() if not name.startswith(session_only)}
         return subprocess.run(
             [sys.executable, str(program), *map(str, words)],
             input=stdin,
