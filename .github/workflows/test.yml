@@ -23,6 +23,7 @@ jobs:
           python-version: |
             3.9
             3.x
+          check-latest: true  # or 3.x would be the newest in the runner's image
       - uses: actions/setup-node@v4
         with:
           node-version: 22

@@ -4,6 +4,8 @@ import time
 
 import pytest
 
+pytestmark = pytest.mark.once
+
 FILE_CLOCK_TICK = 1.1 if sys.platform == "darwin" else 0.05
 
 

@@ -6,15 +6,21 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 from common import state
+from tests.support import pythons
 
 ROOT = Path(__file__).resolve().parents[2]
 TOOLS = ROOT / "tests" / "tools"
+TEST_REQUIREMENTS = ROOT / "tests" / "requirements.txt"
 CACHE = Path(os.environ.get("HOOKBOOK_TEST_CACHE") or Path.home() / ".cache" / "hookbook-test")
-NEWEST, OLDEST, NODE = CACHE / "newest", CACHE / "py39", CACHE / "node"
-STRICT = bool(os.environ.get("CI")) and sys.platform == "linux"
+OLDEST_VENV = CACHE / "py39"
+NODE = CACHE / "node"
+IN_LINUX_CI = bool(os.environ.get("CI")) and sys.platform == "linux"  # then nothing may be missing
+STAMP = "made-from"  # a file in each installed folder, once that is complete
+INSTALL_TIMEOUT = 900
 SCRIPTS = ["scripts/bench", "scripts/generate", "scripts/test"]  # Python without the suffix
 DEBIAN_PACKAGES = {
     "dbus-daemon": "dbus",
@@ -24,95 +30,92 @@ DEBIAN_PACKAGES = {
 }
 
 
-def run(*argv, **options):
-    subprocess.run(list(map(str, argv)), check=True, **{"cwd": ROOT, **options})
+def run(*argv, cwd=ROOT, **options):
+    subprocess.run(list(map(str, argv)), check=True, cwd=cwd, **options)
 
 
-def pythons():
-    """Each stable Python 3.9+ on PATH or under pyenv, by version."""
-    pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
-    on_path = [shutil.which(f"python3.{minor}") for minor in range(9, 20)]
-    ask = "import sys, ensurepip; v = sys.version_info; assert v[3] == 'final'; print(v[0], v[1])"
-    found = {}
-    for python in [*pyenv.glob("versions/3.*/bin/python3"), *filter(None, on_path), sys.executable]:
-        done = subprocess.run([python, "-c", ask], capture_output=True, text=True)
-        if done.returncode == 0:
-            found.setdefault(tuple(map(int, done.stdout.split())), python)
-    return {version: python for version, python in found.items() if version >= (3, 9)}
+def make_if_stale(folder, inputs, make):
+    """Call `make`, unless the folder was last made from the same input files.
+
+    `make` returns whether it could make the folder.
+    """
+    stamp = folder / STAMP
+    wanted = b"".join(file.read_bytes() for file in inputs)
+    with state.Lock(f"{folder}.lock", timeout=INSTALL_TIMEOUT):
+        if stamp.exists() and stamp.read_bytes() == wanted:
+            return
+        print(f"Installing into {folder}", flush=True)
+        if make():
+            stamp.write_bytes(wanted)
 
 
-def once(folder, inputs, make):
-    """Make a folder, unless it was last made from the same inputs."""
-    stamp, wanted = folder / "made-from", b"".join(file.read_bytes() for file in inputs)
-    with state.Lock(f"{folder}.lock", timeout=900):
-        if not stamp.exists() or stamp.read_bytes() != wanted:
-            print(f"Installing into {folder}", flush=True)
-            if make() is not False:
-                stamp.write_bytes(wanted)
+def make_venv(folder, version, requirements):
+    """Make a virtualenv with these requirements files, if that version of Python can be had."""
 
-
-def make_venv(folder, choose_python, *requirements):
     def make():
         if not (folder / "bin" / "python").exists():
-            python = choose_python()
+            python = pythons.obtain(version, CACHE)
             if not python:
                 return False
             run(python, "-m", "venv", "--clear", folder)
-        files = [word for file in requirements for word in ("-r", file)]
-        run(folder / "bin" / "python", "-m", "pip", "install", "-qq", *files)
+        options = [f"--requirement={file}" for file in requirements]
+        run(folder / "bin" / "python", "-m", "pip", "install", "-qq", *options)
+        return True
 
-    once(folder, requirements, make)
-
-
-def python39():
-    found = pythons().get((3, 9))
-    if not found and shutil.which("micromamba"):
-        prefix = CACHE / "python3.9"
-        run("micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", "python=3.9")
-        return prefix / "bin" / "python"
-    return found
+    make_if_stale(folder, requirements, make)
 
 
-def make_node():
+def install_node_tools():
     def make():
         NODE.mkdir(exist_ok=True)
         shutil.copy(TOOLS / "package.json", NODE)
         run("npm", "install", "--no-audit", "--no-fund", "--loglevel=error", cwd=NODE)
+        return True
 
     if shutil.which("npm"):
-        once(NODE, [TOOLS / "package.json"], make)
+        make_if_stale(NODE, [TOOLS / "package.json"], make)
 
 
 def install_system_tools():
-    """Only in CI: a developer's machine is theirs, and the tests that need these skip there."""
+    """Install Debian packages, but only in CI. Elsewhere the tests that need them skip."""
     absent = [package for program, package in DEBIAN_PACKAGES.items() if not shutil.which(program)]
-    if STRICT and absent:
+    if IN_LINUX_CI and absent:
         apt = ["apt-get", "-qq"] if os.geteuid() == 0 else ["sudo", "apt-get", "-qq"]
         run(*apt, "update")
         run(*apt, "install", "-y", "--no-install-recommends", *absent, stdout=subprocess.DEVNULL)
 
 
-def prepare():
-    imported = ROOT / "tests" / "requirements.txt"
+def make_main_venv(*, look_for_newer):
+    """Make the virtualenv of the newest Python, which also has the tools, and return its folder.
+
+    Looking for that Python takes seconds, so unless asked to, this takes the newest in the cache.
+    """
+    names = [stamp.parent.name.removeprefix("main-") for stamp in CACHE.glob(f"main-*/{STAMP}")]
+    if look_for_newer or not names:
+        version = pythons.newest_version(strict=IN_LINUX_CI)
+    else:
+        version = max(tuple(map(int, name.split("."))) for name in names)
+    folder = CACHE / f"main-{pythons.dotted(version)}"
+    make_venv(folder, version, [TEST_REQUIREMENTS, TOOLS / "requirements.txt"])
+    return folder
+
+
+@contextmanager
+def installing_the_rest():
+    """Install all but the main virtualenv in the background, and wait for that on leaving."""
     with ThreadPoolExecutor() as pool:
         jobs = [
-            pool.submit(make_node),
+            pool.submit(install_node_tools),
             pool.submit(install_system_tools),
-            pool.submit(make_venv, OLDEST, python39, imported),
-            pool.submit(
-                make_venv,
-                NEWEST,
-                lambda: max(pythons().items())[1],
-                imported,
-                TOOLS / "requirements.txt",
-            ),
+            pool.submit(make_venv, OLDEST_VENV, pythons.OLDEST_SUPPORTED, [TEST_REQUIREMENTS]),
         ]
+        yield
     for job in jobs:
         job.result()
 
 
-def lint():
-    tools = NEWEST / "bin"
+def lint(main_venv):
+    tools = main_venv / "bin"
     scripts = [script for script in SCRIPTS if (ROOT / script).exists()]
     run(tools / "ruff", "check", "--quiet", ".", *scripts)
     run(tools / "black", "--check", "--quiet", "--diff", ".", *scripts)
@@ -120,40 +123,51 @@ def lint():
     run(tools / "shellcheck", "scripts/run-hook", ".ci/run")
 
 
-def pytest(venv, *arguments):
-    folders = [venv / "bin", NEWEST / "bin", NODE / "node_modules" / ".bin"]
-    env = {**os.environ, "PATH": os.pathsep.join([*map(str, folders), os.environ["PATH"]])}
-    env.setdefault("HOOKBOOK_TEST_CLIENT", str(folders[-1] / "claude"))
+def pytest(venv, main_venv, *arguments):
+    """Run pytest, and so the hooks, on `venv`'s Python. If possible, with only loopback."""
+    node_tools = NODE / "node_modules" / ".bin"
+    search_path = [venv / "bin", main_venv / "bin", node_tools, os.environ["PATH"]]
+    env = {**os.environ, "PATH": os.pathsep.join(map(str, search_path))}
+    env.setdefault("HOOKBOOK_TEST_CLIENT", str(node_tools / "claude"))
     env.pop("PYTHONDONTWRITEBYTECODE", None)
     python = venv / "bin" / "python"
+    command = [python, "-m", "pytest", "-q", *arguments]
     isolate = [python, ROOT / "tests" / "support" / "isolated.py"]
-    can_isolate = subprocess.run([*isolate, "true"], capture_output=True).returncode == 0
-    run(*(isolate if can_isolate else []), python, "-m", "pytest", "-q", *arguments, env=env)
+    if subprocess.run([*isolate, "true"], capture_output=True).returncode == 0:
+        command = [*isolate, *command]
+    run(*command, env=env)
 
 
-def everything():
-    lint()
-    pytest(NEWEST, "-n", "auto")
-    if (OLDEST / "made-from").exists():
-        pytest(OLDEST, "-n", "auto", "-m", "not client and not once")
-    elif STRICT:
+def run_all_tests(main_venv):
+    """Run every test on the newest Python; then on the oldest, those that depend on the version."""
+    run(main_venv / "bin" / "python", "--version")
+    pytest(main_venv, main_venv, "-n", "auto")
+    if (OLDEST_VENV / STAMP).exists():
+        pytest(OLDEST_VENV, main_venv, "-n", "auto", "-m", "not client and not once")
+    elif IN_LINUX_CI:
         sys.exit("CI needs Python 3.9, and found none")
     else:
         print("Python 3.9 was not found, so the tests did not run on it")
 
 
+def check(arguments):
+    lint_only = arguments == ["--lint"]
+    with installing_the_rest():
+        main_venv = make_main_venv(look_for_newer=not arguments)
+        if lint_only or not arguments:
+            lint(main_venv)  # while npm, which takes longest, is still downloading
+    if not arguments:
+        run_all_tests(main_venv)
+    elif arguments[0] == "--py39":
+        pytest(OLDEST_VENV, main_venv, *arguments[1:])
+    elif not lint_only:
+        pytest(main_venv, main_venv, *arguments)
+
+
 def main(arguments):
     started = time.monotonic()
     try:
-        prepare()
-        if arguments == ["--lint"]:
-            lint()
-        elif arguments[:1] == ["--py39"]:
-            pytest(OLDEST, *arguments[1:])
-        elif arguments:
-            pytest(NEWEST, *arguments)
-        else:
-            everything()
+        check(arguments)
     except subprocess.CalledProcessError as error:
         return error.returncode
     print(f"All passed in {time.monotonic() - started:.0f} s")

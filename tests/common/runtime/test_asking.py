@@ -9,6 +9,8 @@ from common.runtime import asking
 from tests.support import own_recipes
 from tests.support.sandbox import ROOT
 
+pytestmark = pytest.mark.once
+
 BASH = {"tool_name": "Bash", "tool_input": {"command": "ls"}}
 DECLARING_RECIPE = "block-dangerous-commands"
 

@@ -1,3 +1,8 @@
+import pytest
+
+pytestmark = pytest.mark.once
+
+
 def test_a_loosened_guard_is_told_at_the_start(stage):
     stage.configure("block-dangerous-commands", "project", enabled=False)
     assert "switches off the guard" in stage.send("SessionStart", source="startup").message
