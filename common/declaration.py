@@ -28,7 +28,7 @@ class Declaration:
 
     `doc` is the module's docstring: one summary line, then what its user needs to know. `default`
     says whether it is on unless config says otherwise. Recipes run by `order`, then name: guards
-    10, the record of changes 20, format 30, lint 40, most others 50, tests 60, notify 80, logging
+    10, the record of changes 20, format 30, lint 40, most others 50, tests 60, alerts 80, logging
     90. A `guard` that fails asks. A `user_only` recipe takes nothing from a project's config.
     """
 
