@@ -91,6 +91,7 @@ PROGRAMS = [
         "cc gcc g++ clang clang++", operands=READ, options=_OUTPUT, reads_first=True, does_more=True
     ),
     Program("openssl", options={"-out -keyout": OVERWRITE}, clusters=False, does_more=True),
+    Program("fetch http https xh", options=_OUTPUT, does_more=True),
     Program("pg_dump", options={"-f --file": OVERWRITE}, does_more=True),
     Program("mysqldump", options={"-r --result-file": OVERWRITE}, does_more=True),
 ]

@@ -7,7 +7,7 @@ from recipes.engines.guard.rules import DENY, Rule
 UNREADABLE = Rule(
     "guard.unreadable",
     harm="The command could not be parsed, so nobody has checked what it does.",
-    safer="Mend the syntax, or put the script in a file and run that.",
+    safer="Fix the syntax, or put the script in a file and run that.",
     stops=["echo 'unclosed", "bash -c 'if true; then'"],
     passes=['echo "it\'s closed"', "echo $((1 << 2))"],
 )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from common.repository import branch, find_root
-from recipes.engines.shell.call_patterns import Call, fits
+from recipes.engines.shell.call_patterns import PatternCall, fits
 from recipes.engines.shell.command import span_of
 from recipes.engines.shell.git_call import GitCall
 
@@ -62,7 +62,7 @@ def _matching_patterns(rule: CommandRule, command: Command) -> list[str]:
     for text in rule.patterns if command.argv else ():
         program, _, pattern = " ".join(text.split()).partition(" ")
         is_program = fits(program, command.name) or fits(program, command.argv[0])
-        if is_program and Call(command).does(pattern):
+        if is_program and PatternCall(command).does(pattern):
             matching.append(pattern)
     return matching
 
@@ -80,7 +80,7 @@ def _holds_here(rule: CommandRule, command: Command, switched_to: dict[str, str]
 def _is_excused(rule: CommandRule, command: Command) -> bool:
     """Whether `unless` matches, or the command already stands in what it would be rewritten to."""
     excuses = "\n".join(rule.unless)
-    if any(Call(step).find(excuses) is not None for step in (command, *command.wrappers())):
+    if any(PatternCall(step).find(excuses) is not None for step in (command, *command.wrappers())):
         return True
     new = rule.to.split()
     return len(new) > 1 and any(step.argv[: len(new)] == new for step in command.wrappers())
@@ -113,7 +113,7 @@ def replacements_for(match: RuleMatch, text: str) -> Replacements | None:
     command = match.command
     if command.via and command.via.name.startswith("python"):  # a module is no program
         return None
-    call = Call(command)
+    call = PatternCall(command)
     old = [command.argv[0], *(call.words[index] for index in call.positions(match.pattern) or [])]
     new = match.rule.to.split(None, len(old) - 1)
     options = _matched_options(match)

@@ -28,7 +28,7 @@ _SWITCHED_OFF = ("false", "none")
 _MAX_GAP = 4
 _MAX_CLUSTER = 5
 _MAX_SEARCHED_WORDS = 40
-_MAX_NAMED = 20
+_MAX_SHOWN_OPERANDS = 20
 
 
 def fits(pattern: str, word: str) -> bool:
@@ -49,7 +49,7 @@ def _fits_one(choice: str, word: str) -> bool:
     return word.startswith(first) and word[at:].endswith(last)
 
 
-class Call:
+class PatternCall:
     """A command as words and options, for matching patterns. What follows `--` is words."""
 
     def __init__(self, command: Command) -> None:
@@ -160,7 +160,7 @@ class Call:
                 return rest
         return None
 
-    def is_rehearsal(self) -> bool:
+    def is_dry_run(self) -> bool:
         """Whether it is a dry run, or a request for help."""
         args = self.command.args
         if not args:
@@ -172,7 +172,7 @@ class Call:
             return True
         return self.has(_DRY_RUN_OPTIONS)
 
-    def first(self, words: list[str]) -> list[str]:
+    def possible_first_operands(self, words: list[str]) -> list[str]:
         """Of these last words of the call, those that may be the first operand."""
         candidates = []
         for word, may_be_value in self._with_flags(words):
@@ -181,9 +181,9 @@ class Call:
                 break
         return candidates
 
-    def named(self, words: list[str]) -> str:
+    def shown_operands(self, words: list[str]) -> str:
         """Of these last words of the call, those that are surely operands, listed for a person."""
-        flagged = self._with_flags(words)[:_MAX_NAMED]
+        flagged = self._with_flags(words)[:_MAX_SHOWN_OPERANDS]
         return ", ".join(shown(word) for word, may_be_value in flagged if not may_be_value)
 
     def _with_flags(self, last_words: list[str]) -> list[tuple[str, bool]]:

@@ -85,33 +85,6 @@ class GitCall:
         name = self.subcommand
         return name not in BUILTIN_SUBCOMMANDS and name.replace("-", "").isalnum()
 
-    def may_lose_work(self) -> bool:
-        """A quick look at the spelling. False spares the everyday forms any further work."""
-        name, has, operands = self.subcommand, self.has, self.operands
-        forced = has("-f", "--force")
-        if has("-h", "--dry-run") or (has("-n") and name in ("clean", "push", "rm", "prune")):
-            return False
-        if name == "push":
-            deletes = has("-d", "--delete", "--mirror", "--prune", "--force-with-lease")
-            return forced or deletes or any(spec[:1] in ("+", ":") for spec in operands)
-        if name == "fetch":
-            return any(":" in spec and (forced or spec[0] == "+") for spec in operands[1:])
-        if name == "branch":
-            return forced or has("-D", "-M", "-C")
-        if name == "stash":
-            return operands[:1] in (["drop"], ["clear"])
-        if name == "reset":
-            return has("--hard", "--merge", "--keep")
-        if name == "switch":
-            return forced or has("--discard-changes", "-C", "--force-create")
-        if name == "checkout":
-            return forced or not has("-b", "--orphan")
-        if name == "worktree":
-            return operands[:1] == ["remove"]
-        if name in ("rm", "submodule", "checkout-index"):
-            return forced
-        return name != "reflog" or operands[:1] in (["expire"], ["delete"], ["drop"])
-
     def select(self, entries: dict[str, str], specs: list[str], root: str) -> dict[str, str]:
         """The entries that these pathspecs cover; all of them when there is none."""
         included: list[str] = []

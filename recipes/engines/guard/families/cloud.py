@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from recipes.engines.guard.patterns import is_loopback, is_throwaway, names_production, report_first
+from recipes.engines.guard.families.name_hints import is_loopback, is_throwaway, names_production
+from recipes.engines.guard.families.rule_tables import report_first
 from recipes.engines.guard.rules import Rule
-from recipes.engines.shell.call_patterns import Call, fits
+from recipes.engines.shell.call_patterns import PatternCall, fits
 from recipes.engines.shell.unknown import is_known, shown
 
 TYPE_CHECKING = False
@@ -216,37 +217,57 @@ _VALUED = "--exclude|--include|--profile|--region|--acl|--cache-control|--transf
 
 
 def check(command: Command, judge: Judge) -> None:
-    call = Call(command)
+    call = PatternCall(command)
     endpoints = [*call.values("--endpoint-url"), command.env.get("AWS_ENDPOINT_URL", "")]
-    if call.is_rehearsal() or any(map(is_loopback, endpoints)):
+    if call.is_dry_run() or any(map(is_loopback, endpoints)):
         return
-    values = set(call.values(_VALUED))
     if (rest := call.find(_REMOVALS)) is not None:
-        recursive = call.has("-r|-R|--recursive")
-        bulk = [word for word in rest if recursive or _is_many_or_backup(word, command)]
-        _report_objects([word for word in bulk if word not in values], command, judge)
+        _check_removal(call, _without_values(rest, call), judge)
     elif (rest := call.find(_MIRRORS)) is not None:
-        target = _mirror_target([word for word in rest if word not in values], command)
-        is_local = command.name not in ("mc", "mcli") and ":" not in "".join(target)
-        if not (target and is_local and judge.is_disposable(target[0], command)):
-            _report_objects(target, command, judge)
-    elif call.find(_INTERRUPTIONS) is not None and names_production(call.command):
+        _check_mirror(_without_values(rest, call), command, judge)
+    elif call.find(_INTERRUPTIONS) is not None and names_production(command):
         judge.report(OUTAGE, command)
     elif call.find(_ROUTINE) is None:
         report_first(call, judge, _TABLES)
+
+
+def _without_values(words: list[str], call: PatternCall) -> list[str]:
+    values = set(call.values(_VALUED))
+    return [word for word in words if word not in values]
+
+
+def _check_removal(call: PatternCall, targets: list[str], judge: Judge) -> None:
+    if not call.has("-r|-R|--recursive"):
+        targets = [target for target in targets if _is_many_or_backup(target, call.command)]
+    _report_objects(targets, call.command, judge)
 
 
 def _is_many_or_backup(word: str, command: Command) -> bool:
     return "*" in word or "backup" in word.lower() or bool(command.sources(word))
 
 
-def _mirror_target(words: list[str], command: Command) -> list[str]:
-    """Options' values may stand among the words, but one end of a mirror is an address."""
+def _check_mirror(words: list[str], command: Command, judge: Judge) -> None:
+    target = _mirror_target(words, command)
+    if not target:
+        return
+    is_local = command.name not in ("mc", "mcli") and ":" not in target
+    if not (is_local and judge.is_disposable(target, command)):
+        _report_objects([target], command, judge)
+
+
+def _mirror_target(words: list[str], command: Command) -> str:
+    """Where a mirror deletes; or nothing.
+
+    Options' values may stand among the words, but one end of a mirror is an address.
+    """
     addresses = [word for word in words if ":" in word]
-    if len(addresses) != 1:
-        return addresses[-1:] or words[1:2]
-    following = command.args[command.args.index(addresses[0]) + 1 :][:1]
-    return following if following and following[0][:1] != "-" else addresses
+    if not addresses:
+        return words[1] if len(words) > 1 else ""
+    if len(addresses) == 1:
+        following = command.args[command.args.index(addresses[0]) + 1 :]
+        if following and not following[0].startswith("-"):
+            return following[0]
+    return addresses[-1]
 
 
 def _report_objects(targets: list[str], command: Command, judge: Judge) -> None:

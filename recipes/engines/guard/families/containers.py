@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from recipes.engines.guard.patterns import is_production, is_throwaway, report_first
+from recipes.engines.guard.families.cloud import OUTAGE
+from recipes.engines.guard.pipelines import suppliers
+from recipes.engines.guard.families.name_hints import is_production, is_throwaway
+from recipes.engines.guard.families.rule_tables import report_first
 from recipes.engines.guard.rules import Rule
-from recipes.engines.shell.call_patterns import Call, fits
+from recipes.engines.shell.call_patterns import PatternCall, fits
 from recipes.engines.shell.unknown import shown
 
 TYPE_CHECKING = False
@@ -92,7 +95,11 @@ _COMPOSE_VOLUMES = """
     docker|podman|nerdctl|finch compose down -v|--volumes|--volume
     docker-compose|podman-compose|sail down -v|--volumes|--volume
 """
-_COMPOSE_STOPS = "docker compose down|stop|kill\ndocker-compose down|stop|kill"
+_COMPOSE_STOPS = """
+    docker compose down|stop|kill
+    docker-compose down|stop|kill
+"""
+#: Images that start a tool by themselves.
 _TOOL_IMAGES = {
     "hashicorp/terraform": "terraform",
     "opentofu/opentofu": "tofu",
@@ -103,6 +110,10 @@ _TOOL_IMAGES = {
     "flyway/flyway": "flyway",
 }
 _STORES = "*db|*db-*|*db_*|*postgres*|*mysql*|*mongo*|*redis*|*elastic*|*minio*"
+_LISTINGS = """
+    * ps|images
+    * container|image ls|list|ps
+"""
 _BY_ID = """
     docker|podman|nerdctl|finch rm|rmi|kill|stop
     docker|podman|nerdctl|finch container|image rm|kill|stop
@@ -110,48 +121,59 @@ _BY_ID = """
 
 
 def check(command: Command, judge: Judge) -> None:
-    call = Call(command)
-    if report_first(call, judge, _TABLES) or call.is_rehearsal():
+    call = PatternCall(command)
+    if report_first(call, judge, _TABLES) or call.is_dry_run():
         return
     if "run" in call.words[:2]:
         _check_tool_image(command, judge)
     engines = [*call.values("--context|-H|--host"), command.env.get("DOCKER_HOST", "")]
     if call.find(_COMPOSE_VOLUMES) is not None:
-        names = call.values("-f|--file|-p|--project-name")
-        names.append(command.env.get("COMPOSE_PROJECT_NAME", ""))
-        if not any(map(is_throwaway, names)):
+        if not _is_test_project(call):
             judge.report(VOLUMES, command, "the project's named volumes")
     elif volumes := call.after("volume rm|remove"):
-        if not all(is_throwaway(name) or name.endswith(("cache", "_modules")) for name in volumes):
-            judge.report(VOLUMES, command, call.named(volumes))
+        if not all(map(_is_replaceable_volume, volumes)):
+            judge.report(VOLUMES, command, call.shown_operands(volumes))
     elif is_production(engines) and call.find(_BY_ID + _COMPOSE_STOPS) is not None:
-        from recipes.engines.guard.families.cloud import OUTAGE
-
         judge.report(OUTAGE, command)
     elif ids := call.find(_BY_ID):
-        stores = [name for name in ids if fits(_STORES, name) and not is_throwaway(name)]
-        if any(_is_whole_list(name, command) for name in ids):
-            judge.report(EVERYTHING, command)
-        elif stores and call.has("-v|--volumes"):
-            judge.report(VOLUMES, command, f"the unnamed volumes of {shown(', '.join(stores))}")
+        _check_by_id(call, ids, judge)
+
+
+def _is_test_project(call: PatternCall) -> bool:
+    names = call.values("-f|--file|-p|--project-name")
+    names.append(call.command.env.get("COMPOSE_PROJECT_NAME", ""))
+    return any(map(is_throwaway, names))
+
+
+def _is_replaceable_volume(name: str) -> bool:
+    return is_throwaway(name) or name.endswith(("cache", "_modules"))
+
+
+def _check_by_id(call: PatternCall, ids: list[str], judge: Judge) -> None:
+    command = call.command
+    stores = [name for name in ids if fits(_STORES, name) and not is_throwaway(name)]
+    if any(_is_whole_list(name, command) for name in ids):
+        judge.report(EVERYTHING, command)
+    elif stores and call.has("-v|--volumes"):
+        judge.report(VOLUMES, command, f"the unnamed volumes of {shown(', '.join(stores))}")
 
 
 def _check_tool_image(command: Command, judge: Judge) -> None:
-    """Such an image starts its tool by itself, and acts on the same cloud from inside."""
-    for at, argument in enumerate(command.args):
-        tool = _TOOL_IMAGES.get("/".join(argument.split("/")[-2:]).partition(":")[0])
-        if tool:
-            judge.check_as([tool, *command.args[at + 1 :]], command)
+    """Judge the tool that an image starts, which acts on the same cloud from inside."""
+    for position, argument in enumerate(command.args):
+        image = "/".join(argument.split("/")[-2:]).partition(":")[0]
+        if image in _TOOL_IMAGES:
+            judge.check_as([_TOOL_IMAGES[image], *command.args[position + 1 :]], command)
             return
 
 
 def _is_whole_list(word: str, command: Command) -> bool:
-    sources = command.sources(word)
-    pipeline = sources + [feeder for source in sources for feeder in source.upstream()]
+    """Whether the word stands for an unfiltered listing of containers or images."""
+    pipeline = suppliers(word, command)
     if any(step.name in ("grep", "rg", "head") for step in pipeline):
         return False
-    for call in (Call(step) for step in pipeline if step.name == command.name):
-        rest = call.find("* ps|images\n* container|image ls|list|ps")
+    for call in [PatternCall(step) for step in pipeline if step.name == command.name]:
+        rest = call.find(_LISTINGS)
         if rest is not None and not call.has("-f|--filter|-l|--latest|-n"):
             return not rest or call.has("--format")
     return False

@@ -2,73 +2,60 @@
 
 from __future__ import annotations
 
+from recipes.engines.guard.families.database_rules import ALL_ROWS, DROP
 import os
 
-from recipes.engines.guard.patterns import is_production, is_throwaway
+from recipes.engines.guard.families.name_hints import is_production, is_throwaway
 from recipes.engines.guard.rules import Rule, listing
 from recipes.engines.shell.arguments import Arguments, words
-from recipes.engines.shell.call_patterns import Call
+from recipes.engines.shell.call_patterns import PatternCall
 from recipes.engines.shell.unknown import is_known, shown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from recipes.engines.guard.families.sql import SqlLoss
     from recipes.engines.guard.judge import Judge
     from recipes.engines.shell.command import Command
 
-DROP = Rule(
-    "database.drop",
-    harm="Drops a database, a table, a column or a collection, with its data.",
-    safer="Dump it first, or rename it and drop it once nothing is missed.",
-    stops=[
-        "psql \"$DATABASE_URL\" -c 'drop schema public cascade'",
-        "echo 'DROP TABLE orders;' | mysql shop",
-        "psql shop <<'SQL'\nALTER TABLE users DROP COLUMN email;\nSQL",
-        "mongosh shop --eval 'db.getCollection(\"orders\").drop()'",
-        "dropdb shop",
-        "pg_restore --clean -d shop old.dump",
-        "npx wrangler d1 execute shop --remote --command 'DROP TABLE users'",
-    ],
-    passes=[
-        "dropdb --if-exists shop_test",
-        "psql shop -c 'DROP INDEX orders_by_day'",
-        "psql shop -c 'CREATE TEMP TABLE t (x int); DROP TABLE t'",
-        "psql shop -c '-- DROP TABLE orders'",
-        "sqlite3 /tmp/try.db 'DROP TABLE orders'",
-    ],
-)
-ALL_ROWS = Rule(
-    "database.all-rows",
-    harm="Deletes or overwrites every row of a table, or every document of a collection.",
-    safer="Add a condition, and count what it matches first.",
-    stops=[
-        "psql shop -c \"UPDATE users SET role = 'admin'\"",
-        "mariadb shop -e 'delete from orders where 1=1'",
-        "sqlite3 ~/Documents/ledger.db 'DELETE FROM entries'",
-    ],
-    passes=[
-        "psql shop -c 'DELETE FROM orders WHERE id = 7'",
-        "psql shop -c 'BEGIN; DELETE FROM orders; ROLLBACK'",
-        "psql -d shop_test -c 'TRUNCATE orders'",
-    ],
-)
 RULES = [DROP, ALL_ROWS]
 
-MAX_FILE_BYTES = 1 << 20
-_POSTGRES = "-c -f -d -h -p -U -v -o -P -F --command --file --dbname --host --port --username"
-_MYSQL = "-e -D -h -P -u -S --execute --database --host --port --user --socket"
-#: program -> (options with a value, those that hold SQL, those that name a file of SQL)
+_MAX_FILE_BYTES = 1 << 20
+_MAX_INPUTS = 20
+_DESTRUCTIVE_VERBS = ("drop", "truncate", "delete", "update")
+
+
+class _SqlClient:
+    """A client's options: those that hold SQL, those that name a file of it, and other `valued`."""
+
+    def __init__(self, *, sql: str, files: str, valued: str) -> None:
+        self.sql = sql.split()
+        self.files = files.split()
+        self.valued = f"{sql} {files} {valued}"
+
+
+_PSQL = _SqlClient(
+    sql="-c --command",
+    files="-f --file",
+    valued="-d -h -p -U -v -o -P -F --dbname --host --port --username",
+)
+_MYSQL = _SqlClient(
+    sql="-e --execute", files="", valued="-D -h -P -u -S --database --host --port --user --socket"
+)
+_CLICKHOUSE = _SqlClient(sql="-q --query", files="--queries-file", valued="-d -h --database")
+_SNOWFLAKE = _SqlClient(sql="-q --query", files="-f --filename", valued="-d")
+_GENERIC = _SqlClient(sql="-e --execute", files="-f --file", valued="-k -u -p")
 _CLIENTS = {
-    "psql": (_POSTGRES, "-c --command", "-f --file"),
-    "mysql": (_MYSQL, "-e --execute", ""),
-    "sqlcmd": ("-Q -q -i -S -d -U -P", "-Q -q", "-i"),
-    "clickhouse": ("-q -d -h --query --database --queries-file", "-q --query", "--queries-file"),
-    "cqlsh": ("-e -f -k -u -p --execute --file", "-e --execute", "-f --file"),
-    "snowsql": ("-q -f -d --query --filename", "-q --query", "-f --filename"),
+    **dict.fromkeys(words("psql pgcli usql"), _PSQL),
+    **dict.fromkeys(words("mysql mariadb mycli mysqlsh"), _MYSQL),
+    **dict.fromkeys(words("clickhouse clickhouse-client"), _CLICKHOUSE),
+    **dict.fromkeys(words("snowsql snow"), _SNOWFLAKE),
+    **dict.fromkeys(words("cqlsh cockroach trino presto hive beeline spark-sql sqlplus"), _GENERIC),
+    "sqlcmd": _SqlClient(sql="-Q -q", files="-i", valued="-S -d -U -P"),
 }
-_ALIASES = {"pgcli": "psql", "usql": "psql", "mariadb": "mysql", "mycli": "mysql"}
-_ALIASES |= {"clickhouse-client": "clickhouse", "snow": "snowsql", "mysqlsh": "mysql"}
-_ALIASES |= dict.fromkeys(words("cockroach trino presto hive beeline spark-sql sqlplus"), "cqlsh")
-_ON_FILES = ("sqlite3", "sqlite", "duckdb", "litecli")
+#: Clients of a database that is one file.
+_FILE_CLIENTS = ("sqlite3", "sqlite", "duckdb", "litecli")
 #: Tools that are SQL clients only after these words. Any later word may be SQL.
 _SUBCOMMANDS = """
     wrangler d1 execute --remote
@@ -89,10 +76,10 @@ _SUBCOMMANDS = """
     console dbal:run-sql|doctrine:query:sql
 """
 #: What these print drops each table before it fills it.
-_DROPPING_DUMPS = (
-    "pg_dump|pg_dumpall -c|--clean\n"
-    "mysqldump|mariadb-dump !--skip-add-drop-table !-t !--no-create-info"
-)
+_DROPPING_DUMPS = """
+    pg_dump|pg_dumpall -c|--clean
+    mysqldump|mariadb-dump !--skip-add-drop-table !-t !--no-create-info
+"""
 _DROPPERS = """
     dropdb|dropuser
     mysqladmin|mariadb-admin drop
@@ -103,31 +90,17 @@ _DROPPERS = """
 
 
 def check(command: Command, judge: Judge) -> None:
-    call, name = Call(command), _ALIASES.get(command.name, command.name)
-    if call.is_rehearsal():
+    call = PatternCall(command)
+    if call.is_dry_run():
         return
-    if name in _ON_FILES:
-        arguments = Arguments(command.args, "-cmd -c -s -init -separator -e", clusters=False)
-        file, *texts = arguments.operands or [":memory:"]
-        if not arguments.has("-readonly", "--readonly") and holds_data(file, command, judge):
-            texts += arguments.values("-cmd", "-c", "-s", "-e")
-            judge_sql(texts + input_texts(command), [], command, judge)
-    elif name in _CLIENTS:
-        valued, inline, from_file = _CLIENTS[name]
-        args = [a for a in command.args if not (name == "mysql" and a.startswith("-p"))]
-        arguments = Arguments(args, valued)
-        texts = arguments.values(*inline.split()) + input_texts(command)
-        texts += [read_file(file, command) for file in arguments.values(*from_file.split())]
-        names = arguments.values("-d", "-D", "--dbname", "--database") or arguments.operands[:1]
-        names = names or [command.env.get("PGDATABASE", "")]
-        judge_sql(texts, names, command, judge, mysql=name == "mysql")
+    if command.name in _FILE_CLIENTS:
+        _check_file_client(command, judge)
+    elif command.name in _CLIENTS:
+        _check_client(_CLIENTS[command.name], command, judge)
     elif (rest := call.find(_SUBCOMMANDS)) is not None:
-        texts = [
-            *rest,
-            *call.values("--command|-c|--sql|--ddl|--query-string"),
-            *input_texts(command),
-        ]
-        texts += [read_file(file, command) for file in call.values("--file")]
+        texts = rest + call.values("--command|-c|--sql|--ddl|--query-string")
+        texts += input_texts(command)
+        texts += [_read_file(file, command) for file in call.values("--file")]
         judge_sql(texts, [], command, judge)
     elif (rest := call.find(_DROPPERS)) is not None:
         values = set(call.values("-h|-p|-U|-u|--host|--port|--username|--user"))
@@ -136,42 +109,96 @@ def check(command: Command, judge: Judge) -> None:
             judge.report(DROP, command, ", ".join(map(database_name, names)))
 
 
-def judge_sql(
-    texts: list[str], databases: list[str], command: Command, judge: Judge, mysql: bool = False
-) -> None:
-    text = ";\n".join(texts)
-    if "\\gexec" in text:  # psql runs what the query returns
-        text = ";\n".join([text, *text.split("'")[1::2]])
-    if not any(verb in text.lower() for verb in ("drop", "truncate", "delete", "update")):
-        return
-    from recipes.engines.guard.families import sql
+def _check_file_client(command: Command, judge: Judge) -> None:
+    arguments = Arguments(command.args, "-cmd -c -s -init -separator -e", clusters=False)
+    file, *texts = arguments.operands or [":memory:"]
+    if not arguments.has("-readonly", "--readonly") and holds_data(file, command, judge):
+        texts += arguments.values("-cmd", "-c", "-s", "-e")
+        judge_sql(texts + input_texts(command), [], command, judge)
 
+
+def _check_client(client: _SqlClient, command: Command, judge: Judge) -> None:
+    args = command.args
+    if client is _MYSQL:  # the password is attached to its option, and is no cluster
+        args = [argument for argument in args if not argument.startswith("-p")]
+    arguments = Arguments(args, client.valued)
+    texts = arguments.values(*client.sql) + input_texts(command)
+    texts += [_read_file(file, command) for file in arguments.values(*client.files)]
+    names = arguments.values("-d", "-D", "--dbname", "--database") or arguments.operands[:1]
+    names = names or [command.env.get("PGDATABASE", "")]
+    judge_sql(texts, names, command, judge, mysql=client is _MYSQL)
+
+
+def judge_sql(
+    texts: list[str], databases: list[str], command: Command, judge: Judge, *, mysql: bool = False
+) -> None:
+    """Report what the SQL loses. The client is connected to the last of `databases`."""
+    connected = databases[-1] if databases else ""
+    found = sql_findings(";\n".join(texts), connected, mysql=mysql, hosts=_hosts(command))
+    for rule, at_stake in found.items():
+        judge.report(rule, command, at_stake)
+
+
+def sql_findings(
+    text: str, database: str = "", *, mysql: bool = False, hosts: Iterable[str] = ()
+) -> dict[Rule, str]:
+    """The rules that an SQL text breaks, each with what is at stake.
+
+    What it does in a database that is named for tests passes, unless one of `hosts` is named
+    for production.
+    """
+    if "\\gexec" in text:  # psql runs what the query returns
+        text = ";\n".join([text, *_quoted_pieces(text)])
+    if not any(verb in text.lower() for verb in _DESTRUCTIVE_VERBS):
+        return {}
+    from recipes.engines.guard.families import sql  # loads `re`
+
+    in_production = is_production(hosts)
     found: dict[Rule, list[str]] = {}
-    for loss in sql.losses(text, mysql):
-        is_own = loss.text.startswith("DROP DATABASE")  # whichever one the client is connected to
-        connected = loss.database or "".join(databases[-1:])
-        holders = [name.rpartition(".")[0] if mysql else "" for name in loss.names or [""]]
-        if is_expendable(loss.names if is_own else [h or connected for h in holders], command):
+    for loss in sql.losses(text, mysql=mysql):
+        is_for_tests = _are_throwaway(_databases_of(loss, database, mysql=mysql))
+        if (is_for_tests and not in_production) or loss.is_temporary:
             continue
-        if not (loss.names and all(name.startswith(("tmp_", "temp_")) for name in loss.names)):
-            found.setdefault(DROP if loss.kind == sql.DROPS else ALL_ROWS, []).append(loss.text)
-    for rule, lost in found.items():
-        judge.report(rule, command, listing(lost))
+        rule = DROP if loss.kind == sql.DROPS else ALL_ROWS
+        found.setdefault(rule, []).append(loss.text)
+    return {rule: listing(lost) for rule, lost in found.items()}
+
+
+def _databases_of(loss: SqlLoss, connected: str, *, mysql: bool) -> list[str]:
+    """The databases in which a statement loses something."""
+    if loss.verb == "DROP DATABASE":
+        return loss.names
+    current = loss.database or connected
+    if mysql and loss.names:  # there `a.b` is a table of the database a
+        return [name.rpartition(".")[0] or current for name in loss.names]
+    return [current]
+
+
+def _quoted_pieces(text: str) -> list[str]:
+    return text.split("'")[1::2]
 
 
 def database_name(address: str) -> str:
-    """Without the rest of a URL, which may hold a password."""
+    """The database in a URL, without the rest, which may hold a password."""
     return shown(address).partition("?")[0].rpartition("/")[2].rpartition("@")[2]
 
 
 def is_expendable(databases: list[str], command: Command) -> bool:
-    names = [database_name(address) for address in databases]
-    hosts = [argument for argument in command.args if " " not in argument]
-    return bool(names) and all(map(is_throwaway, names)) and not is_production(hosts)
+    """Whether all the databases are named for tests, and the command does not say production."""
+    return _are_throwaway(databases) and not is_production(_hosts(command))
+
+
+def _are_throwaway(databases: list[str]) -> bool:
+    return bool(databases) and all(is_throwaway(database_name(name)) for name in databases)
+
+
+def _hosts(command: Command) -> list[str]:
+    """The arguments that may name a server: all but those that are statements."""
+    return [argument for argument in command.args if " " not in argument]
 
 
 def holds_data(file: str, command: Command, judge: Judge) -> bool:
-    """For a database that is one file."""
+    """Whether a database that is one file may have something to lose."""
     file = file.removeprefix("file:").partition("?")[0]
     if file in (":memory:", "") or is_throwaway(os.path.basename(file)):
         return False
@@ -184,25 +211,41 @@ def holds_data(file: str, command: Command, judge: Judge) -> bool:
 def input_texts(command: Command) -> list[str]:
     """What the command reads on standard input, as far as that can be told."""
     stdin = command.stdin
-    if stdin is None or stdin.text is not None:
-        return [stdin.text or ""] if stdin else []
-    # The shell that opens the file is outside any ssh or container around the client.
-    outermost = [command, *command.wrappers()]
-    opener = next((c for c in outermost if any(not r.writes for r in c.redirects)), command)
-    texts = [read_file(stdin.file, opener)] if stdin.file else []
-    for feeder in stdin.commands[:20]:
-        if {"sqlflush", "sqlclear"}.intersection(feeder.args):
-            texts.append("TRUNCATE")
-        elif Call(feeder).find(_DROPPING_DUMPS) is not None:
-            texts.append("DROP TABLE")
-        elif feeder.name == command.name:  # a query that writes statements for the next one
-            texts += [piece for argument in feeder.args for piece in argument.split("'")[1::2]]
-        elif feeder.name == "cat":
-            texts += [read_file(file, feeder) for file in Arguments(feeder.args).operands[:20]]
+    if stdin is None:
+        return []
+    if stdin.text is not None:
+        return [stdin.text]
+    texts = []
+    if stdin.file:
+        texts.append(_read_file(stdin.file, _opener_of_input(command)))
+    for feeder in stdin.commands[:_MAX_INPUTS]:
+        texts += _statements_from(feeder, command)
     return texts
 
 
-def read_file(file: str, command: Command) -> str:
+def _opener_of_input(command: Command) -> Command:
+    """The command that has the `<`. It may be an ssh or a container around the client."""
+    for candidate in (command, *command.wrappers()):
+        if any(not redirect.writes for redirect in candidate.redirects):
+            return candidate
+    return command
+
+
+def _statements_from(feeder: Command, client: Command) -> list[str]:
+    """SQL that stands for what a command pipes into a client."""
+    if "sqlflush" in feeder.args or "sqlclear" in feeder.args:
+        return ["TRUNCATE"]
+    if PatternCall(feeder).find(_DROPPING_DUMPS) is not None:
+        return ["DROP TABLE"]
+    if feeder.name == client.name:  # a query that writes statements for the next one
+        return [piece for argument in feeder.args for piece in _quoted_pieces(argument)]
+    if feeder.name == "cat":
+        files = Arguments(feeder.args).operands[:_MAX_INPUTS]
+        return [_read_file(file, feeder) for file in files]
+    return []
+
+
+def _read_file(file: str, command: Command) -> str:
     """The start of a script that the command runs; nothing if it cannot be read."""
     path = command.path(file) or ""
     if path in command.script.files:
@@ -211,9 +254,9 @@ def read_file(file: str, command: Command) -> str:
         return ""
     try:
         with open(path, "rb") as opened:
-            start = opened.read(MAX_FILE_BYTES)
+            content = opened.read(_MAX_FILE_BYTES)
     except OSError:
         return ""
-    # A statement that the limit cuts short could seem to lack its WHERE.
-    whole = start if len(start) < MAX_FILE_BYTES else start.rpartition(b";")[0]
-    return whole.decode("utf-8-sig", "replace")
+    if len(content) == _MAX_FILE_BYTES:  # a statement that is cut short could seem to lack WHERE
+        content = content.rpartition(b";")[0]
+    return content.decode("utf-8-sig", "replace")

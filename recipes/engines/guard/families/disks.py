@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from recipes.engines.guard.files.file_rules import UNKNOWN_TARGET
-from recipes.engines.guard.patterns import report_first
+from recipes.engines.guard.families.rule_tables import report_first
 from recipes.engines.guard.rules import DENY, Rule
-from recipes.engines.shell.call_patterns import Call
+from recipes.engines.shell.call_patterns import PatternCall
 from recipes.engines.shell.unknown import OPEN, shown
 
 TYPE_CHECKING = False
@@ -105,18 +105,31 @@ _SCRATCH_DEVICES = ("/dev/loop", "/dev/ram", "/dev/zram", "/dev/shm/", "/dev/nul
 
 
 def check(command: Command, judge: Judge) -> None:
-    call = Call(command)
-    if report_first(call, judge, _ALWAYS) or call.is_rehearsal():
+    call = PatternCall(command)
+    if report_first(call, judge, _ALWAYS) or call.is_dry_run():
         return
-    rule = next((rule for rule, table in _ON_DEVICES.items() if call.find(table) is not None), None)
-    devices = [word for word in call.words if _is_device(word)]
-    if rule and devices:
-        judge.report(rule, command, ", ".join(map(shown, devices)))
-    elif rule and not any("/" in word or word.endswith((".img", ".raw")) for word in call.words):
-        for word in call.words:
-            if word.startswith(OPEN) and not word.startswith(OPEN + "losetup:"):
-                judge.report(UNKNOWN_TARGET, command, f"{shown(word)}, maybe a disk")
+    for rule, table in _ON_DEVICES.items():
+        if call.find(table) is not None:
+            _check_devices(rule, call, judge)
+            return
+
+
+def _check_devices(rule: Rule, call: PatternCall, judge: Judge) -> None:
+    if devices := list(filter(_is_device, call.words)):
+        judge.report(rule, call.command, ", ".join(map(shown, devices)))
+    elif not any(map(_is_file_name, call.words)):
+        for word in filter(_may_be_device, call.words):
+            judge.report(UNKNOWN_TARGET, call.command, f"{shown(word)}, maybe a disk")
 
 
 def _is_device(word: str) -> bool:
     return word.startswith("/dev/") and not word.startswith(_SCRATCH_DEVICES)
+
+
+def _is_file_name(word: str) -> bool:
+    return "/" in word or word.endswith((".img", ".raw"))
+
+
+def _may_be_device(word: str) -> bool:
+    """Whether the word is unknown, and is not the loop device that losetup has just made."""
+    return word.startswith(OPEN) and not word.startswith(OPEN + "losetup:")

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from recipes.engines.file_kinds import is_secret
-from recipes.engines.guard.patterns import report_first
+from recipes.engines.guard.families.rule_tables import report_first
 from recipes.engines.guard.rules import Rule
 from recipes.engines.shell.arguments import Arguments
-from recipes.engines.shell.call_patterns import Call, fits
+from recipes.engines.shell.call_patterns import PatternCall, fits
 from recipes.engines.shell.unknown import shown
 
 TYPE_CHECKING = False
@@ -72,7 +72,7 @@ _TABLES = {
         gh repo sync --force
     """,
 }
-_API = "-X -f -F -H -q -t --method --field --raw-field --header --jq --template --input --hostname"
+_API_VALUED = "-X -f -F -H -q -t --method --field --raw-field --header --jq --template --input --hostname"
 _ROUTINE = (
     "*/comments/*|*/notes/*|*/reactions/*|*/labels/*|*/assignees|*/requested_reviewers|*/caches*"
     "|*/subscription|*/starred/*|*/reviews/*|*/artifacts/*|*/lock|*/sub_issue"
@@ -82,23 +82,43 @@ _MUTATIONS = ("deleteRepository", "deleteIssue(", "deleteProjectV2(", "deleteBra
 
 
 def check(command: Command, judge: Judge) -> None:
-    if command.args[:1] != ["api"]:
-        call = Call(command)
-        if secrets := list(filter(is_secret, call.after("gist|snippet create") or [])):
-            judge.report(EXPOSE, command, shown(", ".join(secrets)))
-        report_first(call, judge, _TABLES)
+    if command.args[:1] == ["api"]:
+        _check_api_call(command, judge)
         return
-    arguments = Arguments(command.args[1:], _API)
+    call = PatternCall(command)
+    shared_files = call.after("gist|snippet create") or []
+    if secrets := list(filter(is_secret, shared_files)):
+        judge.report(EXPOSE, command, shown(", ".join(secrets)))
+    report_first(call, judge, _TABLES)
+
+
+def _check_api_call(command: Command, judge: Judge) -> None:
+    arguments = Arguments(command.args[1:], _API_VALUED)
+    if not arguments.operands:
+        return
+    endpoint = arguments.operands[0]
     method = (arguments.value("-X", "--method") or "").upper()
     fields = arguments.values("-f", "-F", "--field", "--raw-field")
-    endpoint = "".join(arguments.operands[:1])
-    _, is_branch, branch = endpoint.partition("/git/refs/heads/")
-    protected = any(fits(name, branch) for name in judge.settings.protected_branches)
-    if method == "DELETE" and (protected if is_branch else not fits(_ROUTINE, endpoint)):
+    if method == "DELETE" and not is_routine_deletion(endpoint, judge):
         judge.report(DELETE, command, shown(endpoint))
-    elif endpoint == "graphql" and any(name in text for text in fields for name in _MUTATIONS):
+    elif endpoint == "graphql" and any(name in " ".join(fields) for name in _MUTATIONS):
         judge.report(DELETE, command)
-    elif protected and "force=true" in fields:
-        judge.report(OVERRIDE, command, shown(branch))
+    elif "force=true" in fields and _is_protected(_branch_in(endpoint), judge):
+        judge.report(OVERRIDE, command, shown(_branch_in(endpoint)))
     elif method != "GET" and any(fits(_EXPOSING, field) for field in fields):
         judge.report(EXPOSE, command, shown(endpoint))
+
+
+def is_routine_deletion(endpoint: str, judge: Judge) -> bool:
+    """Whether a path of the API is a comment, a label, an unprotected branch or the like."""
+    if branch := _branch_in(endpoint):
+        return not _is_protected(branch, judge)
+    return fits(_ROUTINE, endpoint)
+
+
+def _branch_in(endpoint: str) -> str:
+    return endpoint.partition("/git/refs/heads/")[2]
+
+
+def _is_protected(branch: str, judge: Judge) -> bool:
+    return any(fits(name, branch) for name in judge.settings.protected_branches)

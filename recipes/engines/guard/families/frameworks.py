@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from recipes.engines.guard.patterns import is_throwaway, name_parts, names_production, report_first
+from recipes.engines.guard.families.name_hints import is_throwaway, name_parts, names_production
+from recipes.engines.guard.families.rule_tables import report_first
 from recipes.engines.guard.rules import Rule
 from recipes.engines.shell.arguments import words
-from recipes.engines.shell.call_patterns import Call
+from recipes.engines.shell.call_patterns import PatternCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -115,36 +116,41 @@ _TASKS = """
     npm|pnpm|yarn|bun|composer|deno|mise|turbo|nx run|run-script|task
     pnpm|yarn|bun|make|just|task
 """
+#: By custom such a script only starts the tool of its name.
+_TOOL_SCRIPTS = "npm|pnpm|yarn|bun run typeorm|prisma|knex|sequelize|drizzle-kit|mikro-orm"
 _DATABASE_WORDS = frozenset(words("db database migrate migration migrations schema prisma"))
 _RESET_WORDS = frozenset(words("reset drop wipe nuke fresh destroy purge truncate flush recreate"))
 _CHOOSES_DATABASE = "--env|-e|--environment|--settings|--database|--url|-url|--config|--db-url"
 
 
 def check(command: Command, judge: Judge) -> None:
-    call = Call(command)
-    tool = call.find("npm|pnpm|yarn|bun run typeorm|prisma|knex|sequelize|drizzle-kit|mikro-orm")
-    if tool:  # by custom such a script only starts the tool of its name
-        start = command.args.index(call.words[-len(tool) - 1])
+    call = PatternCall(command)
+    if tool_words := call.find(_TOOL_SCRIPTS):
+        start = command.args.index(call.words[-len(tool_words) - 1])
         judge.check_as([argument for argument in command.args[start:] if argument != "--"], command)
-    elif _is_for_tests(call) or call.is_rehearsal() or report_first(call, judge, _TABLES):
         return
-    elif call.find("migrate down") == [] or _is_reset_task(call):  # no count means all
+    if _is_for_tests(call) or call.is_dry_run() or report_first(call, judge, _TABLES):
+        return
+    if call.find("migrate down") == [] or _runs_reset_task(call):  # no count means all
         judge.report(RESET, command)
-    elif call.find(_STEPS_BACK) is not None and names_production(call.command):
+    elif call.find(_STEPS_BACK) is not None and names_production(command):
         judge.report(RESET, command, "what the last migrations added, in production")
 
 
-def _is_reset_task(call: Call) -> bool:
-    """A project's own task whose name says so, as `db:reset` and `drop-database` do."""
-    for task in call.first(call.find(_TASKS) or []):
-        parts = name_parts(task)
-        resets = _RESET_WORDS.intersection(parts) or parts[-2:] == ["undo", "all"]
-        if resets and _DATABASE_WORDS.intersection(parts) and not is_throwaway(task):
-            return not (call.command.name == "make" and call.has("-n"))
-    return False
+def _runs_reset_task(call: PatternCall) -> bool:
+    """Whether it runs a task whose name says so, as `db:reset` and `drop-database` do."""
+    if call.command.name == "make" and call.has("-n"):
+        return False
+    return any(map(_is_reset_name, call.possible_first_operands(call.find(_TASKS) or [])))
 
 
-def _is_for_tests(call: Call) -> bool:
+def _is_reset_name(task: str) -> bool:
+    parts = name_parts(task)
+    resets = not _RESET_WORDS.isdisjoint(parts) or parts[-2:] == ["undo", "all"]
+    return resets and not _DATABASE_WORDS.isdisjoint(parts) and not is_throwaway(task)
+
+
+def _is_for_tests(call: PatternCall) -> bool:
     command = call.command
     settings = [(name, value) for name, _, value in (word.partition("=") for word in call.words)]
     settings += command.env.items()

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from recipes.engines.guard.patterns import report_first
+from recipes.engines.guard.families.rule_tables import report_first
 from recipes.engines.guard.rules import Rule
 from recipes.engines.shell.arguments import Arguments
-from recipes.engines.shell.call_patterns import Call
+from recipes.engines.shell.call_patterns import PatternCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -82,6 +82,9 @@ _TABLES = {
     """,
 }
 _APPROVALS = ("-auto-approve", "-auto-approve=true")
+_APPLY_VALUED = (
+    "-var -var-file -target -replace -state -state-out -backup -parallelism -lock-timeout"
+)
 _APPLY = """
     terraform|tofu|tf|terragrunt apply !-refresh-only
     terragrunt run-all|run apply !-refresh-only
@@ -89,17 +92,23 @@ _APPLY = """
 
 
 def check(command: Command, judge: Judge) -> None:
-    call = Call(command)
-    if report_first(call, judge, _TABLES) or call.is_rehearsal() or call.find(_APPLY) is None:
+    call = PatternCall(command)
+    if report_first(call, judge, _TABLES) or call.is_dry_run() or call.find(_APPLY) is None:
         return
-    valued = "-var -var-file -target -replace -state -state-out -backup -parallelism -lock-timeout"
-    has_plan = Arguments(command.args, valued, clusters=False).operands[-1:] != ["apply"]
-    settings = [value for name, value in command.env.items() if name.startswith("TF_CLI_ARGS")]
-    approved = any(word.endswith(_APPROVALS) for word in command.args + " ".join(settings).split())
-    if (approved or command.stdin is not None) and not has_plan:
+    operands = Arguments(command.args, _APPLY_VALUED, clusters=False).operands
+    if operands[-1:] != ["apply"]:  # it is given a saved plan
+        if any(map(_plans_destruction, judge.checked)):
+            judge.report(DESTROY, command)
+    elif command.stdin is not None or _is_approved_in_advance(command):
         judge.report(UNREVIEWED, command)
-    elif has_plan and any(map(_plans_destruction, list(judge.checked)[-20:])):
-        judge.report(DESTROY, command)
+
+
+def _is_approved_in_advance(command: Command) -> bool:
+    words = list(command.args)
+    for name, value in command.env.items():
+        if name.startswith("TF_CLI_ARGS"):
+            words += value.split()
+    return any(word.endswith(_APPROVALS) for word in words)
 
 
 def _plans_destruction(command: Command) -> bool:

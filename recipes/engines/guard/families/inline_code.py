@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from recipes.engines.effects.inline_effects import effects_of_file_call
-from recipes.engines.guard.families import databases
-from recipes.engines.guard.families.stores import FLUSH
+from recipes.engines.guard.families import cloud, databases, downloads
+from recipes.engines.guard.families.database_rules import ALL_ROWS, DROP, FLUSH
 from recipes.engines.guard.files.policy import check_effects
-from recipes.engines.guard.patterns import is_throwaway
+from recipes.engines.guard.families.name_hints import is_throwaway
 from recipes.engines.shell.arguments import words
 from recipes.engines.shell.inline.code_calls import CodeCall, calls
 from recipes.engines.shell.syntax import LimitError, ShellError
@@ -25,6 +25,7 @@ _DOWNLOADS = ("urlopen", "requests", "httpx", "fetch", "HTTP")
 _CONNECT = ("connect", "Database", "DatabaseSync", "create_engine", "getSiblingDB")
 _DROPS = words("dropDatabase drop_database drop_all drop_collection dropCollection drop_table")
 _BY_FILTER = words("deleteMany delete_many updateMany update_many")
+_ON_EVERY_RECORD = words("delete_all destroy_all update_all truncate")
 _CLOUD_DELETES = words("""
     delete_bucket delete_table delete_stack delete_db_instance delete_db_cluster terminate_instances
 """)
@@ -49,20 +50,17 @@ def judge_code(code: str, language: str, command: Command, judge: Judge) -> None
 
 
 def judge_calls(code_calls: list[CodeCall], command: Command, judge: Judge) -> None:
-    is_scratch = False  # whether the database that the code last opened is
+    """Judge what the calls do beyond files and processes: to databases, clouds and downloads."""
+    in_scratch_database = False
     for call in code_calls:
         judge.deadline.check()
         if call.opened()[0] or effects_of_file_call(call, command):
             continue
         if call.name in ("exec", "eval") and _holds_download(call.group.items):
-            from recipes.engines.guard.families.downloads import RUN
-
-            judge.report(RUN, command)
+            judge.report(downloads.RUN, command)
         elif call.name in _CONNECT:
-            is_scratch = _is_scratch_database(call, command, judge)
-        elif call.starts_process:
-            continue
-        elif not is_scratch:
+            in_scratch_database = _opens_scratch_database(call, command, judge)
+        elif not call.starts_process and not in_scratch_database:
             _judge_data(call, command, judge)
 
 
@@ -70,42 +68,65 @@ def _holds_download(items: list[Token]) -> bool:
     return any(item.text in _DOWNLOADS or _holds_download(item.items) for item in items)
 
 
-def _is_scratch_database(call: CodeCall, command: Command, judge: Judge) -> bool:
-    address = "".join(text for argument in call.arguments[:1] for text in argument[:1])
-    is_file = call.name.startswith("Database") or {"sqlite3", "duckdb"}.intersection(call.owners)
-    if is_file or address.startswith("sqlite:"):
-        file = address.removeprefix("sqlite://").removeprefix("/" * address.startswith("sqlite:"))
+def _first_argument(call: CodeCall) -> list[str]:
+    """The values that the call's first argument may have."""
+    arguments = call.arguments
+    return arguments[0] if arguments else []
+
+
+def _opens_scratch_database(call: CodeCall, command: Command, judge: Judge) -> bool:
+    address = next(iter(_first_argument(call)), "")
+    if address.startswith("sqlite:"):
+        file = address.removeprefix("sqlite://").removeprefix("/")
         return not databases.holds_data(file, command, judge)
+    if call.name.startswith("Database") or {"sqlite3", "duckdb"}.intersection(call.owners):
+        return not databases.holds_data(address, command, judge)
     return is_throwaway(databases.database_name(address))
 
 
 def _judge_data(call: CodeCall, command: Command, judge: Judge) -> None:
     if call.name in _RUN_SQL:
-        databases.judge_sql([text for a in call.arguments[:1] for text in a], [], command, judge)
+        databases.judge_sql(_first_argument(call), [], command, judge)
     elif rule := _data_rule(call):
         judge.report(rule, command, ".".join([*call.owners, call.name]) + "()")
 
 
 def _data_rule(call: CodeCall) -> Rule | None:
-    name, owners, items = call.name, call.owners, call.group.items
-    has_no_filter = not items or (items[0].is_group("{") and not items[0].items)
-    if name.lower() in ("flushall", "flushdb"):
+    if call.name.lower() in ("flushall", "flushdb"):
         return FLUSH
-    if name in _DROPS or (name == "drop" and owners and not items):
-        return databases.DROP
-    if name == "runCommand" and (call.option("dropDatabase") or call.option("drop")):
-        return databases.DROP
-    if name == "sync" and call.is_set("force") and "sequelize" in owners:
-        return databases.DROP
-    if has_no_filter and (name in _BY_FILTER or (name == "remove" and owners[:1] == ["db"])):
-        return databases.ALL_ROWS
-    if name == "delete" and (owners[-2:] == ["objects", "all"] or owners[-1:] == ["query"]):
-        return databases.ALL_ROWS
-    is_model = owners[1:] in ([], ["all"]) and "".join(owners[:1]).istitle()
-    if name in ("delete_all", "destroy_all", "update_all", "truncate") and is_model:
-        return databases.ALL_ROWS
-    if name in _CLOUD_DELETES and not call.is_set("DryRun"):
-        from recipes.engines.guard.families.cloud import DELETE
-
-        return DELETE
+    if _drops(call):
+        return DROP
+    if _has_empty_filter(call) or _takes_whole_model(call):
+        return ALL_ROWS
+    if call.name in _CLOUD_DELETES and not call.is_set("DryRun"):
+        return cloud.DELETE
     return None
+
+
+def _drops(call: CodeCall) -> bool:
+    if call.name == "drop":
+        return bool(call.owners) and not call.group.items
+    if call.name == "runCommand":
+        return bool(call.option("dropDatabase") or call.option("drop"))
+    if call.name == "sync":
+        return call.is_set("force") and "sequelize" in call.owners
+    return call.name in _DROPS
+
+
+def _has_empty_filter(call: CodeCall) -> bool:
+    """Whether it is a call such as `deleteMany({})`."""
+    takes_filter = call.name in _BY_FILTER or (call.name == "remove" and call.owners[:1] == ["db"])
+    if not takes_filter:
+        return False
+    items = call.group.items
+    return not items or (items[0].is_group("{") and not items[0].items)
+
+
+def _takes_whole_model(call: CodeCall) -> bool:
+    """Whether it is a call such as `User.objects.all().delete()` or `User.delete_all`."""
+    owners = call.owners
+    if call.name == "delete":
+        return owners[-2:] == ["objects", "all"] or owners[-1:] == ["query"]
+    if call.name not in _ON_EVERY_RECORD or not owners:
+        return False
+    return owners[0].istitle() and owners[1:] in ([], ["all"])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from recipes.engines.guard.families.downloads import RUN
+from recipes.engines.guard.families.name_hints import shown_address
 from recipes.engines.shell.interpreters import invocation_of
 from recipes.engines.shell.unknown import shown
 
@@ -19,10 +21,8 @@ def check(command: Command, judge: Judge) -> None:
     if invocation is None:
         return
     if invocation.script.startswith("https://"):  # Deno fetches it by itself
-        from recipes.engines.guard.families.downloads import RUN
-
-        judge.report(RUN, command, shown(invocation.script.partition("?")[0].rpartition("@")[2]))
-    if command.inline_code:
+        judge.report(RUN, command, shown_address(invocation.script))
+    if command.inline_code:  # reading it loads `re`
         from recipes.engines.guard.families.inline_code import judge_calls
         from recipes.engines.shell.inline.code_calls import calls_of
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from recipes.engines.guard.patterns import is_throwaway, names_production, report_first
+from recipes.engines.guard.families.name_hints import is_throwaway, names_production
+from recipes.engines.guard.families.rule_tables import report_first
 from recipes.engines.guard.rules import Rule
-from recipes.engines.shell.call_patterns import Call, fits
+from recipes.engines.shell.call_patterns import PatternCall, fits
 from recipes.engines.shell.unknown import is_known
 
 TYPE_CHECKING = False
@@ -76,7 +77,7 @@ _TABLES = {
 _VALUED = "-n|--namespace|--context|-l|--selector|--grace-period|--field-selector|--timeout"
 _LOCAL_CLUSTERS = "kind-*|k3d-*|minikube|docker-desktop|rancher-desktop|orbstack|colima*"
 #: Their controllers make them again, or they have done their work.
-_PASSING_KINDS = "po|pod|pods|job|jobs|rs|replicaset|replicasets|event|events|lease|leases"
+_TRANSIENT_KINDS = "po|pod|pods|job|jobs|rs|replicaset|replicasets|event|events|lease|leases"
 
 
 def check(command: Command, judge: Judge) -> None:
@@ -87,35 +88,49 @@ def check(command: Command, judge: Judge) -> None:
         if command.name != "minikube":
             judge.check_as(command.args, command)
         return
-    call = Call(command)
-    if call.is_rehearsal() or _is_sandbox(call) or report_first(call, judge, _TABLES):
+    call = PatternCall(command)
+    if call.is_dry_run() or _is_sandbox(call) or report_first(call, judge, _TABLES):
         return
-    if command.name not in ("kubectl", "oc"):
-        return
-    if call.does("scale --replicas=0") and (names_production(call.command) or call.has("--all")):
+    if command.name in ("kubectl", "oc"):
+        _check_kubectl(call, judge)
+
+
+def _check_kubectl(call: PatternCall, judge: Judge) -> None:
+    command = call.command
+    if call.does("scale --replicas=0") and (names_production(command) or call.has("--all")):
         judge.report(OUTAGE, command)
-    elif (rest := call.after("delete")) is not None and _is_lasting(call, rest):
-        judge.report(DELETE, command, call.named(rest))
+    elif (rest := call.after("delete")) is not None and _deletes_for_good(call, rest):
+        judge.report(DELETE, command, call.shown_operands(rest))
 
 
-def _is_sandbox(call: Call) -> bool:
+def _is_sandbox(call: PatternCall) -> bool:
+    """Whether it names a cluster on this machine, or a namespace that is made for tests."""
     if any(fits(_LOCAL_CLUSTERS, name) for name in call.values("--context|--kube-context")):
         return True
-    return any(map(is_throwaway, call.values("-n|--namespace"))) and not names_production(
-        call.command
-    )
+    namespaces = call.values("-n|--namespace")
+    return any(map(is_throwaway, namespaces)) and not names_production(call.command)
 
 
-def _is_lasting(call: Call, rest: list[str]) -> bool:
+def _deletes_for_good(call: PatternCall, rest: list[str]) -> bool:
+    """Whether a `kubectl delete` with these words after it takes what does not come back."""
     if call.has("--all|-A|--all-namespaces"):
         return not call.has("--field-selector=status.phase*")
     values = set(call.values(_VALUED))
     words = [word for word in rest if word not in values]
     if not words or call.has("-f|--filename|-k|--kustomize"):
         return not any(map(is_throwaway, words))
-    kinds = [word.partition("/")[0] for word in words if "/" in word] or words[0].split(",")
-    if all(fits(_PASSING_KINDS, kind.lower()) for kind in kinds):
+    if all(fits(_TRANSIENT_KINDS, kind.lower()) for kind in _kinds(words)):
         # One pod comes back unnoticed; all of a service's at once, or a forced one, do not.
         return names_production(call.command) and call.has("-l|--selector|--force")
+    return not _are_named_for_tests(words)
+
+
+def _kinds(words: list[str]) -> list[str]:
+    """The kinds in `pod/a job/b` or in `pod,job a`."""
+    kinds = [word.partition("/")[0] for word in words if "/" in word]
+    return kinds or words[0].split(",")
+
+
+def _are_named_for_tests(words: list[str]) -> bool:
     names = words if "/" in words[0] else words[1:]
-    return not names or not all(is_known(name) and is_throwaway(name) for name in names)
+    return bool(names) and all(is_known(name) and is_throwaway(name) for name in names)

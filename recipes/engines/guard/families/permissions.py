@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from recipes.engines.guard.files import remote_paths
+from recipes.engines.effects.irregular import ModeChange
 import os
 
 from common.paths import is_within
 from recipes.engines.file_kinds import is_secret
 from recipes.engines.guard import system_paths
-from recipes.engines.guard.patterns import in_container
+from recipes.engines.guard.families.name_hints import in_container
 from recipes.engines.guard.rules import Rule, listing
 from recipes.engines.shell.call_patterns import fits
 from recipes.engines.shell.command import join_path, pattern_of
@@ -49,96 +51,130 @@ _CORE = ("/bin", "/sbin", "/lib", "/lib64", "/boot", "/usr/bin", "/usr/sbin", "/
 _LOGIN_FILES = ("/etc/passwd", "/etc/shadow", "/etc/group", "/etc/sudoers", "/etc/ssh")
 #: These services refuse their data under another owner or mode.
 _SERVICE_DATA = "/var/lib/postgresql*|/var/lib/pgsql|/var/lib/mysql|/var/lib/mongo*|/var/lib/docker"
-_FLAG_LETTERS = frozenset("RfvchHLP")
+_KEY_FOLDERS = (".ssh", ".gnupg", ".aws", ".kube")
+_OTHERS_READ = 0o004
+_OTHERS_WRITE = 0o002
+_OWNER_ENTERS = 0o500  # a folder needs r and x
 
 
 class _Mode:
-    """What a mode such as 640 or `go+w,u-x` does."""
+    """What a mode such as 640 or `go+w,u-x` does. The empty one does nothing."""
 
     def __init__(self, text: str) -> None:
-        self.others_read = self.others_write = self.shuts_out = False
+        self.others_read = False
+        self.others_write = False
+        self.shuts_out = False
         if text and not text.strip("01234567"):
-            bits = int(text, 8)
-            self.others_read, self.others_write = bool(bits & 0o004), bool(bits & 0o002)
-            self.shuts_out = bits & 0o500 != 0o500  # a folder needs x
-            return
-        for clause in text.split(","):
-            rest = clause.lstrip("ugoa")
-            who, operator, rights = clause[: len(clause) - len(rest)], rest[:1], rest[1:]
-            if operator in ("+", "=") and ("o" in who or "a" in who):
-                self.others_read |= "r" in rights
-                self.others_write |= "w" in rights
-            if operator == "-" and (not who or "u" in who or "a" in who):
-                self.shuts_out |= "r" in rights or ("x" in rights and "+X" not in text)
+            self._read_number(int(text, 8))
+        else:
+            for clause in text.split(","):
+                self._read_clause(clause, restores_folders="+X" in text)
+
+    def _read_number(self, bits: int) -> None:
+        self.others_read = bool(bits & _OTHERS_READ)
+        self.others_write = bool(bits & _OTHERS_WRITE)
+        self.shuts_out = bits & _OWNER_ENTERS != _OWNER_ENTERS
+
+    def _read_clause(self, clause: str, *, restores_folders: bool) -> None:
+        change = clause.lstrip("ugoa")
+        who = set(clause.removesuffix(change))
+        if change.startswith(("+", "=")) and who & {"o", "a"}:
+            if "r" in change:
+                self.others_read = True
+            if "w" in change:
+                self.others_write = True
+        is_for_owner = not who or who & {"u", "a"}
+        takes_entry = "r" in change or ("x" in change and not restores_folders)
+        if change.startswith("-") and is_for_owner and takes_entry:
+            self.shuts_out = True
+
+    @property
+    def is_harmful(self) -> bool:
+        return self.others_write or self.shuts_out
 
 
 def check(command: Command, judge: Judge) -> None:
-    flags = {a for a in command.args if a[:2] == "--" or (a[:1] == "-" and _is_flag(a, command))}
-    operands = [argument for argument in command.args if argument not in flags]
-    recursive = any(flag == "--recursive" or (flag[1:2] != "-" and "R" in flag) for flag in flags)
-    setting = "" if any(flag.startswith("--reference") for flag in flags) else "".join(operands[:1])
-    mode = _Mode(setting if command.name == "chmod" else "")
     found: dict[Rule, list[str]] = {}
-    for argument in operands[bool(setting) :]:
-        for target, deep in _targets(argument, recursive, command):
+    for effect in judge.checked[command]:
+        if not isinstance(effect, ModeChange):
+            continue
+        for change in _resolved(effect):
             judge.deadline.check()
-            if rule := _rule_for(target, deep, mode, command, judge):
-                found.setdefault(rule, []).append(shown(target))
+            if rule := _rule_for(change, judge):
+                found.setdefault(rule, []).append(shown(change.name))
     for rule, targets in found.items():
         judge.report(rule, command, listing(list(dict.fromkeys(targets))))
 
 
-def _is_flag(argument: str, command: Command) -> bool:
-    return command.name != "chmod" or _FLAG_LETTERS.issuperset(argument[1:])  # `-x` is a mode
+def _resolved(change: ModeChange) -> list[ModeChange]:
+    """What a change comes to when its path is from a search, a glob or an unset variable."""
+    command = change.command
+    name = change.name
+
+    def at(path: str, *, recursive: bool) -> ModeChange:
+        return ModeChange(path, command, change.setting, recursive=recursive)
+
+    if searches := [source for source in command.sources(name) if source.name == "find"]:
+        return [at(search.args[0], recursive=True) for search in searches if _is_wide(search)]
+    if change.recursive and pattern_of(name).endswith("/*"):
+        return [at(pattern_of(name).removesuffix("*"), recursive=True)]
+    if name.startswith(OPEN) and all(":" not in label for label in labels(name)):
+        if_unset = replace_unknown(name, "")
+        return [at(if_unset, recursive=change.recursive)] if if_unset else []
+    return [change]
 
 
-def _targets(argument: str, recursive: bool, command: Command) -> list[tuple[str, bool]]:
-    """Each path, and whether all that is below it changes too."""
-    searches = [source for source in command.sources(argument) if source.name == "find"]
-    if searches:
-        whole = [s for s in searches if not {"-name", "-iname", "-path"}.intersection(s.args)]
-        # With `-type f` the folders keep their modes, so only a wide start matters.
-        return [(s.args[0], True) for s in whole if s.args and _is_wide(s.args[0], command)]
-    if recursive and pattern_of(argument).endswith("/*"):
-        return [(pattern_of(argument)[:-1], True)]
-    if argument.startswith(OPEN) and all(":" not in label for label in labels(argument)):
-        return [(empty, recursive) for empty in [replace_unknown(argument, "")] if empty]
-    return [(argument, recursive)]
+def _is_wide(search: Command) -> bool:
+    """Whether a `find` takes files of any name from the root, a home or a system folder.
+
+    With `-type f` the folders keep their modes, so only such a start matters.
+    """
+    if not search.args or {"-name", "-iname", "-path"}.intersection(search.args):
+        return False
+    start = join_path(search.cwd, search.args[0])
+    return system_paths.is_vital(start, search.script.environment.get("HOME", ""))
 
 
-def _is_wide(start: str, command: Command) -> bool:
-    path = join_path(command.cwd, start)
-    return system_paths.is_vital(path, command.script.environment.get("HOME", ""))
-
-
-def _rule_for(
-    target: str, recursive: bool, mode: _Mode, command: Command, judge: Judge
-) -> Rule | None:
-    local = command.path(target)
-    if local is None and in_container(command):
+def _rule_for(change: ModeChange, judge: Judge) -> Rule | None:
+    command = change.command
+    if change.path is None and in_container(command):
         return None
-    path = local or (target if target[:1] == "~" else join_path(command.cwd, target))
-    home = join_path("/", command.script.environment.get("HOME", "/")) if local else "~"
+    path = change.path or remote_paths.path_there(change.name, command)
+    home = join_path("/", command.script.environment.get("HOME", "/")) if change.path else "~"
+    mode = _Mode(change.setting if command.name == "chmod" else "")
     plain = system_paths.without_private(path.rstrip("/") or "/")
     if plain == home:
-        changes_owner = command.name != "chmod"
-        is_harmful = recursive or mode.others_write or mode.shuts_out
-        return SYSTEM if is_harmful and (recursive or not changes_owner) else None
-    if system_paths.is_vital(plain, home) or any(is_within(plain, core) for core in _CORE):
+        return SYSTEM if change.recursive or mode.is_harmful else None
+    if _breaks_system(plain, home, mode, recursive=change.recursive):
         return SYSTEM
-    if plain in _LOGIN_FILES or (recursive and fits(_SERVICE_DATA, plain)):
-        return SYSTEM
-    if plain in ("/tmp", "/var/tmp") and (recursive or mode.shuts_out):
-        return SYSTEM
-    if is_within(plain, "/etc") and (recursive or mode.others_write):
-        return SYSTEM
-    if plain.startswith(("/dev/sd", "/dev/nvme")) or plain.endswith("/docker.sock"):
-        return SYSTEM if mode.others_write else None
-    is_key_folder = os.path.basename(path) in (".ssh", ".gnupg", ".aws", ".kube")
-    if is_key_folder or "/.ssh/" in path or is_secret(path):
-        is_key = is_secret(path) and ("/.ssh/" in path or path.endswith((".pem", ".key")))
-        exposed = mode.others_write or (mode.others_read and (is_key or recursive))
-        return EXPOSE if exposed and not judge.is_disposable(target, command) else None
-    if recursive and (mode.others_write or mode.shuts_out) and not os.path.isfile(path):
-        return None if judge.is_disposable(target, command) else TREE
+    rule = _rule_for_own_files(path, mode, recursive=change.recursive)
+    if rule and not judge.is_disposable(change.name, command):
+        return rule
     return None
+
+
+def _breaks_system(path: str, home: str, mode: _Mode, *, recursive: bool) -> bool:
+    if system_paths.is_vital(path, home) or path in _LOGIN_FILES:
+        return True
+    if any(is_within(path, core) for core in _CORE):
+        return True
+    if path in ("/tmp", "/var/tmp"):
+        return recursive or mode.shuts_out
+    if is_within(path, "/etc"):
+        return recursive or mode.others_write
+    if path.startswith(("/dev/sd", "/dev/nvme")) or path.endswith("/docker.sock"):
+        return mode.others_write
+    return recursive and fits(_SERVICE_DATA, path)
+
+
+def _rule_for_own_files(path: str, mode: _Mode, *, recursive: bool) -> Rule | None:
+    if os.path.basename(path) in _KEY_FOLDERS or "/.ssh/" in path or is_secret(path):
+        shows_keys = mode.others_read and (recursive or _is_private_key(path))
+        return EXPOSE if mode.others_write or shows_keys else None
+    if recursive and mode.is_harmful and not os.path.isfile(path):
+        return TREE
+    return None
+
+
+def _is_private_key(path: str) -> bool:
+    return is_secret(path) and ("/.ssh/" in path or path.endswith((".pem", ".key")))

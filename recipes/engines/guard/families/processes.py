@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from recipes.engines.guard.patterns import in_container, report_first
+from recipes.engines.guard.pipelines import suppliers
+from recipes.engines.guard.families.name_hints import in_container
+from recipes.engines.guard.families.rule_tables import report_first
 from recipes.engines.guard.rules import DENY, Rule
 from recipes.engines.shell.arguments import Arguments, words
-from recipes.engines.shell.call_patterns import Call, fits
+from recipes.engines.shell.call_patterns import PatternCall, fits
 from recipes.engines.shell.unknown import labels, shown
 
 TYPE_CHECKING = False
@@ -57,9 +59,16 @@ _WHOLESALE = """
     pm2 delete|del|stop all
     fuser -k|--kill -m|--mount
 """
-_HARMLESS_SIGNALS = ("0", "CONT", "USR1", "USR2", "WINCH", "INFO")
+#: `-l` and `-L` only list the signals.
+_HARMLESS_SIGNALS = ("0", "CONT", "USR1", "USR2", "WINCH", "INFO", "l", "L")
+_RELOAD_ON_HANGUP = frozenset(["nginx", "httpd", "sshd"])
 _NARROW_PS = frozenset(["-p", "--pid", "--ppid", "-s", "--sid", "-g", "-t"])
-_PGREP = "-u -U -g -G -P -s -t -F -d --signal --euid --uid --parent --pidfile --session --pgroup"
+_NARROW_PGREP = ("-P", "-F", "-g", "-s", "-n", "--parent", "--pidfile", "--pgroup", "--newest")
+_PGREP_VALUED = (
+    "-u -U -g -G -P -s -t -F -d --signal --euid --uid --user --parent --pidfile --session --pgroup"
+)
+#: A shorter pattern matches processes of every kind.
+_MIN_NAME_LENGTH = 3
 
 
 def check(command: Command, judge: Judge) -> None:
@@ -67,78 +76,104 @@ def check(command: Command, judge: Judge) -> None:
     if in_container(command):
         return
     if name == "tmux":
-        arguments = Arguments(command.args, "-L -S -f", permute=False)
-        is_private = arguments.has("-L", "-S") or "TMUX_TMPDIR" in command.env
-        if arguments.starts_with("kill-server") and not is_private:
-            judge.report(BROAD_NAME, command, "every tmux session, and what runs in them")
+        _check_tmux(command, judge)
     elif name == "killall5":
         judge.report(EVERYTHING, command)
     elif name in ("pm2", "fuser"):
-        report_first(Call(command), judge, {BROAD_NAME: _WHOLESALE})
+        report_first(PatternCall(command), judge, {BROAD_NAME: _WHOLESALE})
     elif name == "taskkill":
         pairs = zip(command.args, command.args[1:])
-        _report_names([b for a, b in pairs if a.lower().lstrip("/-") == "im"], command, judge)
+        images = [value for option, value in pairs if option.lower().lstrip("/-") == "im"]
+        _report_names(images, command, judge)
     else:
-        signal, args = _split_signal(command)
-        if signal in _HARMLESS_SIGNALS or signal in ("l", "L"):
-            return
-        if name == "kill":
-            _kill(args, command, judge)
-        elif signal not in ("HUP", "1") or not {"nginx", "httpd", "sshd"}.intersection(args):
-            _by_name(args, command, judge)
+        _check_signal(command, judge)
+
+
+def _check_tmux(command: Command, judge: Judge) -> None:
+    arguments = Arguments(command.args, "-L -S -f", permute=False)
+    is_private = arguments.has("-L", "-S") or "TMUX_TMPDIR" in command.env
+    if arguments.starts_with("kill-server") and not is_private:
+        judge.report(BROAD_NAME, command, "every tmux session, and what runs in them")
+
+
+def _check_signal(command: Command, judge: Judge) -> None:
+    signal, args = _split_signal(command)
+    if signal in _HARMLESS_SIGNALS:
+        return
+    if command.name == "kill":
+        _check_ids(args, command, judge)
+    elif signal not in ("HUP", "1") or _RELOAD_ON_HANGUP.isdisjoint(args):
+        _check_names(args, command, judge)
 
 
 def _split_signal(command: Command) -> tuple[str, list[str]]:
+    """The signal that the command names, if any, and its other arguments."""
     args = command.args
-    first = "".join(args[:1])
-    if first == "--signal" or (first in ("-s", "-n") and command.name != "pkill"):
-        return "".join(args[1:2]).upper().removeprefix("SIG"), args[2:]
-    is_signal = first[1:].isdigit() or (first[1:].isupper() and len(first) > 2)
-    if first[:1] == "-" and first != "--" and (is_signal or command.name == "kill"):
-        return first[1:].removeprefix("SIG"), args[1:]
+    if not args or args[0] == "--" or not args[0].startswith("-"):
+        return "", args
+    if args[0] == "--signal" or (args[0] in ("-s", "-n") and command.name != "pkill"):
+        signal = args[1] if len(args) > 1 else ""
+        return signal.upper().removeprefix("SIG"), args[2:]
+    signal = args[0][1:]
+    if command.name == "kill" or signal.isdigit() or (signal.isupper() and len(signal) > 1):
+        return signal.removeprefix("SIG"), args[1:]
     return "", args
 
 
-def _kill(targets: list[str], command: Command, judge: Judge) -> None:
+def _check_ids(targets: list[str], command: Command, judge: Judge) -> None:
     if "-1" in targets or "1" in targets:
         judge.report(EVERYTHING, command)
-    elif any("PPID" in labels(target) or "PPID:" in labels(target) for target in targets):
+    elif {"PPID", "PPID:"}.intersection(labels(" ".join(targets))):
         judge.report(BROAD_NAME, command, "the parent process, which is this session")
     for target in dict.fromkeys(targets):
-        sources = command.sources(target)
-        pipeline = sources + [feeder for source in sources for feeder in source.upstream()]
+        pipeline = suppliers(target, command)
         filters = [text for step in pipeline for text in _filters(step)]
-        if not all(map(_is_broad, filters)):
-            continue
-        for step in pipeline:
-            if step.name in ("pgrep", "pidof"):
-                _by_name(step.args, command, judge)
-            elif step.name == "lsof" and set("".join(step.args)) <= set("-tinP"):
-                judge.report(BROAD_NAME, command, "every process that uses the network")
-            elif step.name == "ps" and _NARROW_PS.isdisjoint(step.args):
-                arguments = Arguments(step.args, "-C -o -u -U")
-                if names := filters + arguments.values("-C"):
-                    _report_names(names, command, judge)
-                elif not any(map(str.isdigit, arguments.operands)):
-                    judge.report(BROAD_NAME, command, "maybe every process that ps lists")
+        if all(map(_is_broad, filters)):
+            for step in pipeline:
+                _check_listing(step, filters, command, judge)
+
+
+def _check_listing(step: Command, filters: list[str], command: Command, judge: Judge) -> None:
+    """Judge a step that may list the processes which `command` kills."""
+    if step.name in ("pgrep", "pidof"):
+        _check_names(step.args, command, judge)
+    elif step.name == "lsof" and set("".join(step.args)) <= set("-tinP"):
+        judge.report(BROAD_NAME, command, "every process that uses the network")
+    elif step.name == "ps" and _NARROW_PS.isdisjoint(step.args):
+        arguments = Arguments(step.args, "-C -o -u -U")
+        if names := filters + arguments.values("-C"):
+            _report_names(names, command, judge)
+        elif not any(map(str.isdigit, arguments.operands)):
+            judge.report(BROAD_NAME, command, "maybe every process that ps lists")
 
 
 def _filters(step: Command) -> list[str]:
     """What a step of a pipeline narrows a process list to."""
     if step.name in ("grep", "egrep", "rg"):
         arguments = Arguments(step.args, "-e")
-        return [] if arguments.has("-v") else arguments.values("-e") + arguments.operands[:1]
+        if not arguments.has("-v"):
+            return arguments.values("-e") + arguments.operands[:1]
     if step.name in ("awk", "sed"):
-        scripts = [text for text in step.args if fits("*/*|*==*|*~*", text) and text[:2] != "s/"]
-        conditions = [text.replace('"', "/") for text in scripts]
-        return [(text.split("/") * 2)[1] for text in conditions if not text.endswith("/d")]
+        return [_selected_by(script) for script in step.args if _selects_lines(script)]
     return []
 
 
-def _by_name(args: list[str], command: Command, judge: Judge) -> None:
-    arguments = Arguments(args, _PGREP + " --user")
-    narrowing = ("-P", "-F", "-g", "-s", "-n", "--parent", "--pidfile", "--pgroup", "--newest")
-    if arguments.has(*narrowing):
+def _selects_lines(script: str) -> bool:
+    """Whether a script of awk or sed has a condition, and neither substitutes nor deletes."""
+    has_condition = fits("*/*|*==*|*~*", script)
+    return has_condition and not script.startswith("s/") and not script.endswith("/d")
+
+
+def _selected_by(script: str) -> str:
+    """The first text between slashes or quotes, or else the whole script."""
+    pieces = script.replace('"', "/").split("/")
+    return pieces[1] if len(pieces) > 1 else script
+
+
+def _check_names(args: list[str], command: Command, judge: Judge) -> None:
+    """Judge the arguments of pkill, killall or pgrep."""
+    arguments = Arguments(args, _PGREP_VALUED)
+    if arguments.has(*_NARROW_PGREP):
         return
     if arguments.operands:
         _report_names(arguments.operands, command, judge)
@@ -154,9 +189,10 @@ def _report_names(names: list[str], command: Command, judge: Judge) -> None:
 
 
 def _is_broad(pattern: str) -> bool:
+    """Whether a pattern for process names matches what others run too."""
     for choice in pattern.lower().replace("\\|", "|").split("|"):
         name = choice.replace("[", "").replace("]", "").strip("^$.*() ").removesuffix(".exe")
         name = name.removeprefix("/usr/bin/").replace(" ", "-")
-        if len(name) < 3 or name.rstrip("0123456789.") in _SHARED_NAMES:
+        if len(name) < _MIN_NAME_LENGTH or name.rstrip("0123456789.") in _SHARED_NAMES:
             return True
     return False

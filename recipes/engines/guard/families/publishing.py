@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from recipes.engines.guard.patterns import is_loopback, report_first
+from recipes.engines.guard.families.name_hints import is_loopback
+from recipes.engines.guard.families.rule_tables import report_first
 from recipes.engines.guard.rules import Rule
-from recipes.engines.shell.call_patterns import Call
+from recipes.engines.shell.call_patterns import PatternCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ PUBLISH = Rule(
 WITHDRAW = Rule(
     "packages.withdraw",
     harm="Withdraws a published package or one of its owners, which breaks those who depend on it.",
-    safer="Publish a mended version instead.",
+    safer="Publish a fixed version instead.",
     stops=["npm deprecate shop 'old'", "cargo yank --version 1.0.0", "gem yank shop -v 1.0.0"],
     passes=["cargo yank --undo --version 1.0.0", "npm owner ls shop", "npm uninstall shop"],
 )
@@ -88,11 +89,11 @@ _REGISTRY = "--registry|-r|--repository|--repository-url|--publish-url|--index|-
 
 
 def check(command: Command, judge: Judge) -> None:
-    call = Call(command)
-    if not any(map(_is_for_trying, call.values(_REGISTRY))):
+    call = PatternCall(command)
+    if not any(map(_is_test_registry, call.values(_REGISTRY))):
         report_first(call, judge, _TABLES)
 
 
-def _is_for_trying(registry: str) -> bool:
+def _is_test_registry(registry: str) -> bool:
     is_test_index = registry in ("test", "testpypi", "test-pypi") or "//test.pypi.org" in registry
     return is_test_index or is_loopback(registry) or registry.startswith((".", "/"))

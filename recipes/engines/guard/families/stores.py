@@ -2,36 +2,19 @@
 
 from __future__ import annotations
 
-from recipes.engines.guard.families.databases import DROP, input_texts, is_expendable
-from recipes.engines.guard.patterns import report_first
+from recipes.engines.guard.families.database_rules import DROP, FLUSH
+from recipes.engines.guard.pipelines import suppliers
+from recipes.engines.guard.families.databases import input_texts, is_expendable
+from recipes.engines.guard.families.rule_tables import report_first
 from recipes.engines.guard.rules import Rule
 from recipes.engines.shell.arguments import Arguments
-from recipes.engines.shell.call_patterns import Call
+from recipes.engines.shell.call_patterns import PatternCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from recipes.engines.guard.judge import Judge
     from recipes.engines.shell.command import Command
 
-FLUSH = Rule(
-    "database.flush",
-    harm="Empties a store, a queue or an index, which may hold more than a cache.",
-    safer="Delete the keys or documents that you mean, after listing them.",
-    stops=[
-        "redis-cli -n 2 flushdb async",
-        "redis-cli --scan | xargs redis-cli del",
-        "etcdctl del '' --prefix",
-        "kafka-topics.sh --bootstrap-server broker:9092 --delete --topic orders",
-        "curl -XDELETE localhost:9200/orders",
-    ],
-    passes=[
-        "redis-cli DEL session:42",
-        "redis-cli --scan --pattern 'cache:*' | xargs redis-cli del",
-        "mongosh shop --eval 'db.orders.deleteMany({state: \"draft\"})'",
-        "mongosh shop_test --eval 'db.dropDatabase()'",
-        "curl -XDELETE localhost:9200/orders/_doc/7",
-    ],
-)
 RULES = [FLUSH]
 
 _TABLES = {
@@ -57,41 +40,64 @@ _MONGO = "--eval --host --port -u -p --username --password --authenticationDatab
 def check(command: Command, judge: Judge) -> None:
     name = command.name
     if name.endswith("-cli") or "redis:cli" in command.args:
-        _redis(command, judge)
+        _check_redis(command, judge)
     elif name in ("mongo", "mongosh"):
-        arguments = Arguments(command.args, _MONGO)
-        code = "\n".join(arguments.values("--eval") + input_texts(command))
-        if code.strip() and not is_expendable(arguments.operands[:1], command):
-            from recipes.engines.guard.families.inline_code import judge_code
-
-            judge_code(code, "javascript", command, judge)
+        _check_mongo(command, judge)
     elif name in ("nc", "ncat", "telnet"):
-        verbs = [word.lower() for text in input_texts(command) for word in text.split()[:1]]
-        if {"flush_all", "flushall", "flushdb"}.intersection(verbs):
-            judge.report(FLUSH, command, "every key")
+        _check_raw_connection(command, judge)
     elif name == "cypher-shell":
-        code = " ".join(" ".join(command.args + input_texts(command)).upper().split())
-        node = code.partition("MATCH (")[2].partition(")")[0]
-        if f"MATCH ({node}) DETACH DELETE {node}" in code:
-            judge.report(FLUSH, command, "every node")
+        _check_cypher(command, judge)
     else:
-        report_first(Call(command), judge, _TABLES)
+        report_first(PatternCall(command), judge, _TABLES)
 
 
-def _redis(command: Command, judge: Judge) -> None:
+def _check_mongo(command: Command, judge: Judge) -> None:
+    arguments = Arguments(command.args, _MONGO)
+    code = "\n".join(arguments.values("--eval") + input_texts(command))
+    if code.strip() and not is_expendable(arguments.operands[:1], command):
+        from recipes.engines.guard.families.inline_code import judge_code  # loads `re`
+
+        judge_code(code, "javascript", command, judge)
+
+
+def _check_raw_connection(command: Command, judge: Judge) -> None:
+    """Judge a line that is sent straight to Redis or Memcached."""
+    for text in input_texts(command):
+        if text.lower().split()[:1] in (["flush_all"], ["flushall"], ["flushdb"]):
+            judge.report(FLUSH, command, "every key")
+
+
+def _check_cypher(command: Command, judge: Judge) -> None:
+    text = " ".join(command.args + input_texts(command))
+    code = " ".join(text.upper().split())
+    node = code.partition("MATCH (")[2].partition(")")[0]
+    if f"MATCH ({node}) DETACH DELETE {node}" in code:
+        judge.report(FLUSH, command, "every node")
+
+
+def _check_redis(command: Command, judge: Judge) -> None:
     operands = Arguments(command.args, _REDIS, clusters=False).operands
-    operands = operands[2:] if operands[:1] == ["call"] else operands  # --cluster call HOST ...
-    lines = [operands] + [
-        line.split() for text in input_texts(command) for line in text.split("\n")
-    ]
-    for verb, *rest in filter(None, lines):
-        in_script = verb.upper() == "EVAL" and any(map(_empties_in_lua, rest[:1]))
-        if in_script or verb.upper() in ("FLUSHALL", "FLUSHDB"):
-            judge.report(FLUSH, command, "every key")
-        elif verb.upper() == "SHUTDOWN" and "NOSAVE" in map(str.upper, rest):
-            judge.report(FLUSH, command, "every change since the last save")
-        elif verb.upper() in ("DEL", "UNLINK") and any(_is_every_key(k, command) for k in rest):
-            judge.report(FLUSH, command, "every key")
+    if operands[:1] == ["call"]:  # --cluster call HOST ...
+        operands = operands[2:]
+    requests = [operands]
+    for text in input_texts(command):
+        requests += [line.split() for line in text.split("\n")]
+    for verb, *rest in filter(None, requests):
+        if at_stake := _redis_loss(verb.upper(), rest, command):
+            judge.report(FLUSH, command, at_stake)
+
+
+def _redis_loss(verb: str, args: list[str], command: Command) -> str:
+    """What one request to Redis loses wholesale; or nothing."""
+    if verb in ("FLUSHALL", "FLUSHDB"):
+        return "every key"
+    if verb == "EVAL" and args and _empties_in_lua(args[0]):
+        return "every key"
+    if verb in ("DEL", "UNLINK") and any(_is_every_key(key, command) for key in args):
+        return "every key"
+    if verb == "SHUTDOWN" and "NOSAVE" in map(str.upper, args):
+        return "every change since the last save"
+    return ""
 
 
 def _empties_in_lua(script: str) -> bool:
@@ -100,12 +106,14 @@ def _empties_in_lua(script: str) -> bool:
 
 
 def _is_every_key(word: str, command: Command) -> bool:
-    sources = command.sources(word)
-    pipeline = sources + [feeder for source in sources for feeder in source.upstream()]
+    """Whether the word stands for an unfiltered listing of the keys."""
+    pipeline = suppliers(word, command)
     if any(step.name == "grep" for step in pipeline):
         return False
-    return any(
-        "*" in step.args or ("--scan" in step.args and not Call(step).has("--pattern"))
-        for step in pipeline
-        if step.name == command.name
-    )
+    return any(_lists_every_key(step) for step in pipeline if step.name == command.name)
+
+
+def _lists_every_key(command: Command) -> bool:
+    if "*" in command.args:
+        return True
+    return "--scan" in command.args and not PatternCall(command).has("--pattern")

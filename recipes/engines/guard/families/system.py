@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from recipes.engines.guard.patterns import in_container, report_first
+from recipes.engines.guard.pipelines import suppliers
+from recipes.engines.guard.families.name_hints import in_container
+from recipes.engines.guard.families.rule_tables import report_first
 from recipes.engines.guard.rules import Rule
 from recipes.engines.shell.arguments import Arguments, words
-from recipes.engines.shell.call_patterns import Call, fits
+from recipes.engines.shell.call_patterns import PatternCall, fits
 from recipes.engines.shell.unknown import is_known, shown
 
 TYPE_CHECKING = False
@@ -149,6 +151,8 @@ _CORE_PACKAGES = frozenset(words("""
     ubuntu-desktop ubuntu-minimal ubuntu-server gnome-shell xorg libstdc++6 zlib1g
 """))
 _CORE_PREFIXES = ("linux-image", "linux-generic", "grub", "libssl3", "libpam", "python3.")
+#: How many commands ahead a stopped service may be started again.
+_MAX_LOOKAHEAD = 100
 _REMOVALS = """
     apt|apt-get|aptitude|nala remove|purge|autoremove|autopurge !-s !--just-print !--no-act
     dnf|yum|zypper|microdnf remove|erase|rm|autoremove !--assumeno
@@ -163,73 +167,81 @@ _REMOVALS = """
 def check(command: Command, judge: Judge) -> None:
     if in_container(command) or command.argv == ["shutdown", "/a"]:  # Windows' way to cancel
         return
-    call = Call(command)
-    if report_first(call, judge, _TABLES) or call.is_rehearsal():
+    call = PatternCall(command)
+    if report_first(call, judge, _TABLES) or call.is_dry_run():
         return
     if command.name == "crontab":
-        _crontab(command, judge)
+        _check_crontab(command, judge)
     elif command.name in ("systemctl", "service", "rc-service"):
-        _service(call, judge)
+        _check_service(call, judge)
     elif (packages := call.find(_REMOVALS)) is not None:
-        _packages(call, packages, judge)
+        if command.name == "brew":
+            _check_brew_removal(packages, command, judge)
+        else:
+            _check_package_removal(call, packages, judge)
 
 
-def _crontab(command: Command, judge: Judge) -> None:
+def _check_crontab(command: Command, judge: Judge) -> None:
     arguments = Arguments(command.args, "-u")
     if arguments.has("-l", "-e", "-T", "-V", "-n") and not arguments.has("-r"):
         return
-    listings = [c for c in judge.checked if c.name == "crontab" and "-l" in c.args]
-    feeders = command.upstream() + [s for a in command.args for s in command.sources(a)]
-    # A listing that went to a file or a variable is a copy; one that went to the screen is not.
-    saved = any(c.captured or any(r.descriptor != "2" for r in c.redirects) for c in listings)
-    if not saved and not set(listings).intersection(feeders):
+    feeders = command.upstream() + command.sources(" ".join(command.args))
+    listings = [step for step in judge.checked if step.name == "crontab" and "-l" in step.args]
+    if not any(step in feeders or _keeps_output(step) for step in listings):
         judge.report(CRON, command)
 
 
-def _service(call: Call, judge: Judge) -> None:
+def _keeps_output(command: Command) -> bool:
+    """Whether what it prints goes to a file or a variable, and not just to the screen."""
+    return command.captured or any(redirect.descriptor != "2" for redirect in command.redirects)
+
+
+def _check_service(call: PatternCall, judge: Judge) -> None:
     command = call.command
-    if command.name == "systemctl":
-        units = call.after("stop|disable|mask|kill !--user") or []
-    else:
-        units = call.words[:1] if call.does("* stop") else []
+    units = _stopped_units(call)
     names = [unit.removesuffix(".service").removesuffix(".socket") for unit in units]
-    elsewhere = command.place is not None or call.has("-H|--host")
-    shared = [name for name in names if elsewhere or "*" in name or fits(_SHARED_SERVICES, name)]
-    if shared and not _is_started_again(command, units):
-        judge.report(SERVICE, command, ", ".join(map(shown, shared)))
+    if command.place is None and not call.has("-H|--host"):  # on a server, any service counts
+        names = [name for name in names if "*" in name or fits(_SHARED_SERVICES, name)]
+    if names and not _is_started_again(command, units):
+        judge.report(SERVICE, command, ", ".join(map(shown, names)))
+
+
+def _stopped_units(call: PatternCall) -> list[str]:
+    if call.command.name == "systemctl":
+        return call.after("stop|disable|mask|kill !--user") or []
+    if call.does("* stop"):
+        return call.words[:1]
+    return []
 
 
 def _is_started_again(command: Command, units: list[str]) -> bool:
-    return any(
-        later.name == command.name and {"start", *units} <= {*later.args}
-        for later in command.script.commands[command.index : command.index + 100]
-    )
+    later = command.script.commands[command.index : command.index + _MAX_LOOKAHEAD]
+    wanted = {"start", *units}
+    return any(step.name == command.name and wanted.issubset(step.args) for step in later)
 
 
-def _packages(call: Call, packages: list[str], judge: Judge) -> None:
-    command = call.command
-    if command.name == "brew":
-        listed = [source for name in packages for source in command.sources(name)]
-        listed += [feeder for source in listed for feeder in source.upstream()]
-        if listed and all(source.name in ("brew", "xargs") for source in listed):
-            judge.report(PACKAGES, command, "every package that brew lists")
-        return
-    purges = call.does("purge") or call.has("--purge|-P")
-    forced = call.has("--nodeps|-d|--force-*|--allow-remove-essential")
-    vital = [
-        name
-        for name in packages
-        if forced
-        or _is_core(name)
-        or (purges and (fits(_DATABASES, name) or name.startswith("docker")))
-    ]
-    if vital:
-        judge.report(PACKAGES, command, ", ".join(map(shown, vital)))
+def _check_brew_removal(packages: list[str], command: Command, judge: Judge) -> None:
+    pipeline = suppliers(" ".join(packages), command)
+    if pipeline and all(step.name in ("brew", "xargs") for step in pipeline):
+        judge.report(PACKAGES, command, "every package that brew lists")
 
 
-def _is_core(name: str) -> bool:
-    if "*" in name and is_known(name):
-        pattern = name.lstrip("^").replace(".*", "*")
+def _check_package_removal(call: PatternCall, packages: list[str], judge: Judge) -> None:
+    if not call.has("--nodeps|-d|--force-*|--allow-remove-essential"):
+        purges = call.does("purge") or call.has("--purge|-P")
+        packages = [name for name in packages if _is_core(name) or (purges and _holds_data(name))]
+    if packages:
+        judge.report(PACKAGES, call.command, ", ".join(map(shown, packages)))
+
+
+def _holds_data(package: str) -> bool:
+    return fits(_DATABASES, package) or package.startswith("docker")
+
+
+def _is_core(package: str) -> bool:
+    """Whether the system depends on the package, or on one that this pattern matches."""
+    if "*" in package and is_known(package):
+        pattern = package.lstrip("^").replace(".*", "*")
         return any(fits(pattern, core) for core in (*_CORE_PACKAGES, *_CORE_PREFIXES))
-    is_extra = name.endswith(("-dev", "-venv", "-doc", "-dbg"))
-    return name in _CORE_PACKAGES or (name.startswith(_CORE_PREFIXES) and not is_extra)
+    is_extra = package.endswith(("-dev", "-venv", "-doc", "-dbg"))
+    return package in _CORE_PACKAGES or (package.startswith(_CORE_PREFIXES) and not is_extra)

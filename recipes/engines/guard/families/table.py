@@ -102,6 +102,7 @@ FAMILIES = {
         " maturin twine anaconda cargo cabal stack luarocks gem rake choco nuget dotnet mvn mvnw"
         " gradle gradlew sbt mix dart flutter pod goreleaser semantic-release nx np release-it",
     ),
+    "http_requests": ("Downloads", "curl wget fetch http https xh"),
     "downloads": ("Downloads", "curl wget fetch http https xh"),
 }
 
@@ -119,25 +120,29 @@ def families_for(command: Command) -> list[str]:
 
 
 def families_of(program: str) -> list[str]:
+    """The families that list a program."""
     if " " in program:
         return []
     names = {program, program.partition(".")[0], program.rstrip("0123456789.")}
-    return [
-        family
-        for family, programs in _PROGRAMS.items()
-        if any(f" {name} " in programs for name in names)
-    ]
+    families = []
+    for family, programs in _PROGRAMS.items():
+        if any(f" {name} " in programs for name in names):
+            families.append(family)
+    return families
 
 
 def _is_routine(command: Command) -> bool:
     """Whether it is one of the commonest commands of all, for which no family need be loaded."""
     if command.name not in _PACKAGE_MANAGERS:
         return False
-    words = command.args[1:] if command.args[:1] == ["run"] else command.args
+    words = command.args
+    if words[:1] == ["run"]:
+        words = words[1:]
     return bool(words) and words[0] in _ROUTINE_TASKS
 
 
 def load_family(family: str) -> ModuleType:
+    """The module of a family, imported now if need be."""
     name = "recipes.engines.guard.families." + family
     __import__(name)
     return sys.modules[name]

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from common.text import count
 from recipes.engines.guard.git import git_rules
-from recipes.engines.guard.git.commits import current_branch, unreachable
+from recipes.engines.guard.git.branches import current_branch
+from recipes.engines.guard.git.reachability import describe_unreachable
 from recipes.engines.shell.pathname_expansion import matches
 from recipes.engines.shell.unknown import is_known, shown, split_at_colon
 
@@ -15,82 +17,110 @@ if TYPE_CHECKING:
 
 
 def check_push(call: GitCall, judge: Judge) -> None:
-    command = call.command
-    repository = judge.workspace.repository(call.directory)
-    remote, *specs = call.operands or ["origin"]
-    if remote.startswith(("/", ".")) and judge.is_disposable(remote, command):
-        return
-    forced = call.has("-f", "--force", "--force-with-lease")
-    if call.has("--mirror", "--prune") or (forced and call.has("--all", "--branches")):
-        judge.report(git_rules.FORCE_PUSH, command, f"every branch on {shown(remote)}")
-        return
-    if not specs and call.has("--tags"):
-        if call.has("-f", "--force"):
-            judge.report(git_rules.FORCE_PUSH, command, f"every tag on {shown(remote)}")
-        return
-    for spec in specs or ["HEAD"]:
-        source, colon, target = split_at_colon(spec.lstrip("+"))
-        deletes = call.has("-d", "--delete") or (bool(colon) and not source and bool(target))
-        if not (deletes or forced or spec.startswith("+")):
-            continue
-        branch = (target or source).removeprefix("refs/").removeprefix("heads/")
-        if branch in ("HEAD", "@") or _prints_current_branch(call, branch):
-            branch = current_branch(call, judge, repository)
-            if repository and not specs:
-                branch = _push_target(repository, branch)
-        rule = git_rules.DELETE_REMOTE_BRANCH if deletes else git_rules.FORCE_PUSH
+    """Report each branch of the remote that the push takes commits from."""
+    _Push(call, judge).check()
+
+
+class _Push:
+    def __init__(self, call: GitCall, judge: Judge) -> None:
+        self._call = call
+        self._command = call.command
+        self._judge = judge
+        self._repository = judge.workspace.repository(call.directory)
+        self._remote = call.operands[0] if call.operands else "origin"
+        self._specs = call.operands[1:]
+        self._is_forced = call.has("-f", "--force", "--force-with-lease")
+
+    def check(self) -> None:
+        call = self._call
+        is_folder = self._remote.startswith(("/", "."))
+        if is_folder and self._judge.is_disposable(self._remote, self._command):
+            return
+        if call.has("--mirror", "--prune") or (self._is_forced and call.has("--all", "--branches")):
+            self._report_every("branch")
+        elif call.has("--tags") and not self._specs:
+            if call.has("-f", "--force"):
+                self._report_every("tag")
+        else:
+            for spec in self._specs or ["HEAD"]:
+                self._check_refspec(spec)
+
+    def _report_every(self, kind: str) -> None:
+        at_stake = f"every {kind} on {shown(self._remote)}"
+        self._judge.report(git_rules.FORCE_PUSH, self._command, at_stake)
+
+    def _check_refspec(self, spec: str) -> None:
+        source, _, target = split_at_colon(spec.lstrip("+"))
+        if self._call.has("-d", "--delete") or (target and not source):
+            rule = git_rules.DELETE_REMOTE_BRANCH
+            at_stake = self._loss_on(self._branch_of(target or source), replacement=None)
+        elif self._is_forced or spec.startswith("+"):
+            rule = git_rules.FORCE_PUSH
+            at_stake = self._loss_on(self._branch_of(target or source), replacement=source)
+        else:
+            return
+        if at_stake:
+            self._judge.report(rule, self._command, at_stake)
+
+    def _branch_of(self, ref: str) -> str:
+        """The remote's branch that a ref stands for. Empty if that cannot be told."""
+        branch = ref.removeprefix("refs/").removeprefix("heads/")
+        if branch not in ("HEAD", "@") and not self._is_current_branch(branch):
+            return branch
+        branch = current_branch(self._call, self._judge, self._repository)
+        if self._repository and not self._specs:
+            return _push_target(self._repository, branch)
+        return branch
+
+    def _is_current_branch(self, word: str) -> bool:
+        """Whether the word is from `$(git branch --show-current)` or the like."""
+        sources = [source for source in self._command.sources(word) if source.name == "git"]
+        return any("--show-current" in source.args or "HEAD" in source.args for source in sources)
+
+    def _loss_on(self, branch: str, *, replacement: str | None) -> str:
+        """What is at stake when a revision replaces the remote's branch, or None deletes it."""
         if not branch or not is_known(branch):
-            judge.report(rule, command, "a branch that cannot be told in advance")
-        elif _is_protected(branch, remote, judge, repository):
-            judge.report(rule, command, f"{shown(remote)}/{branch}, a protected branch")
-        elif repository and (tip := repository.commit(f"refs/remotes/{remote}/{branch}")):
-            name = f"{remote}/{branch}"
-            if deletes:
-                others = ["--branches", "--tags", f"--exclude={name}", "--remotes"]
-                lost = unreachable(repository, name, tip, others)
-            else:
-                lost = _others_commits(repository, name, tip, source)
-            if lost:
-                judge.report(rule, command, lost)
+            return "a branch that cannot be told in advance"
+        if self._is_protected(branch):
+            return f"{shown(self._remote)}/{branch}, a protected branch"
+        repository = self._repository
+        name = f"{self._remote}/{branch}"
+        if repository is None or not (tip := repository.commit(f"refs/remotes/{name}")):
+            return ""
+        if replacement is None:
+            others = ["--branches", "--tags", f"--exclude={name}", "--remotes"]
+            return describe_unreachable(repository, name, tip, others)
+        return _describe_others_commits(repository, name, tip, replacement)
 
-
-def _prints_current_branch(call: GitCall, word: str) -> bool:
-    sources = call.command.sources(word)
-    return any(
-        source.name == "git" and ("--show-current" in source.args or "HEAD" in source.args)
-        for source in sources
-    )
+    def _is_protected(self, branch: str) -> bool:
+        patterns = self._judge.settings.protected_branches
+        if any(matches(pattern, branch) or matches(branch, pattern) for pattern in patterns):
+            return True
+        if self._repository is None or not patterns:
+            return False
+        prefix = f"refs/remotes/{self._remote}/"
+        return self._repository.lines("symbolic-ref", "-q", prefix + "HEAD") == [prefix + branch]
 
 
 def _push_target(repository: Repository, branch: str) -> str:
-    """With push.default=upstream, a bare push goes to the branch that this one tracks."""
+    """Where a bare push goes. With push.default=upstream, it is the branch that this one tracks."""
     if repository.lines("config", "push.default") not in (["upstream"], ["tracking"]):
         return branch
     upstream = "".join(repository.lines("config", f"branch.{branch}.merge"))
     return upstream.removeprefix("refs/heads/") or branch
 
 
-def _is_protected(branch: str, remote: str, judge: Judge, repository: Repository | None) -> bool:
-    patterns = judge.settings.protected_branches
-    if any(matches(pattern, branch) or matches(branch, pattern) for pattern in patterns):
-        return True
-    if repository is None or not patterns:
-        return False
-    default = repository.lines("symbolic-ref", "-q", f"refs/remotes/{remote}/HEAD")
-    return default == [f"refs/remotes/{remote}/{branch}"]
-
-
-def _others_commits(repository: Repository, name: str, tip: str, source: str) -> str:
-    """Commits by other people that the remote branch has and the pushed one has no copy of."""
+def _describe_others_commits(repository: Repository, name: str, tip: str, source: str) -> str:
+    """Describe the commits by other people that the remote branch has and `source` has not."""
     new = repository.commit(source)
     if not new:
         return ""
     options = ("--format=%ae", "--cherry-pick", "--right-only", "--no-merges")
     authors = repository.lines("log", *options, f"{new}...{tip}", "--")
-    mine = repository.lines("config", "user.email") if authors else []
+    if not authors:
+        return ""
+    mine = repository.lines("config", "user.email")
     others = [author for author in authors if author not in mine]
     if not others:
         return ""
-    return (
-        f"{name}, {len(others)} commit{'s' * (len(others) > 1)} by {', '.join(sorted(set(others)))}"
-    )
+    return f"{name}, {count(len(others), 'commit')} by {', '.join(sorted(set(others)))}"

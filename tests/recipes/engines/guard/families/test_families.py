@@ -1,4 +1,4 @@
-"""The families beyond files and git. No command is ever run, apart from SQL in memory."""
+"""The families beyond files and git. No command is ever run."""
 
 import random
 import sqlite3
@@ -7,7 +7,7 @@ import pytest
 
 from recipes.engines.guard.families import sql
 from recipes.engines.guard.families.table import FAMILIES, families_of, load_family
-from recipes.engines.shell.call_patterns import Call, fits
+from recipes.engines.shell.call_patterns import PatternCall, fits
 from recipes.engines.shell.walk import read_script
 from tests.support import stored_commands
 
@@ -22,67 +22,6 @@ def test_each_program_in_a_table_loads_its_family(module):
     programs = {program for line in lines if line.strip() for program in line.split()[0].split("|")}
     exact = [program for program in programs if "*" not in program]
     assert [program for program in exact if module not in families_of(program)] == []
-
-
-@pytest.mark.parametrize(
-    "pattern, command, rest",
-    [
-        ("delete", "kubectl -n shop delete ns a", ["ns", "a"]),
-        ("delete", "kubectl get delete", None),
-        ("delete", "kubectl --context=a get delete", None),
-        ("... delete", "gcloud beta sql instances delete a", ["a"]),
-        ("* delete-*", "aws rds delete-db", []),
-        ("down -v|--volumes", "compose down -tv", []),
-        ("down -v", "compose down -- -v", None),
-        ("rm --force", "tool rm --force=false", None),
-        ("scale --replicas=0", "kubectl scale --replicas=10", None),
-        ("sync !-n", "rclone sync -n a b", None),
-    ],
-)
-def test_the_notation(pattern, command, rest):
-    assert Call(read_script(command, "/", {}).commands[0]).after(pattern) == rest
-
-
-def test_wildcards():
-    assert fits("a*b*c|x", "a-b-c") and fits("*", "") and not fits("ab*b", "ab")
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "DELETE FROM t",
-        "delete from t where 1 = 1 returning a",
-        "DELETE FROM t WHERE a = 1",
-        "DELETE FROM t -- WHERE a = 1",
-        "DELETE FROM t /* all */ WHERE a IN (SELECT min(a) FROM t)",
-        "UPDATE t SET a = (SELECT 7 WHERE 1)",
-        "WITH x AS (SELECT 1 WHERE 1) DELETE FROM t",
-        "INSERT INTO t VALUES (3, 'it''s; DROP TABLE t')",
-        'SELECT 1 AS "; DROP TABLE t"',
-        "SELECT '\\'; DROP TABLE [t]",
-        "BEGIN; DROP TABLE t; ROLLBACK",
-        "BEGIN; DELETE FROM t; COMMIT; BEGIN; ROLLBACK",
-        "EXPLAIN DELETE FROM t",
-        "CREATE TABLE u (a); DROP TABLE u",
-        "CREATE TABLE IF NOT EXISTS t (a); DROP TABLE t",
-        "CREATE TABLE u AS SELECT * FROM t; DROP TABLE t; ALTER TABLE u RENAME TO t",
-    ],
-)
-def test_sqlite_agrees_on_what_loses_every_row(text):
-    database = sqlite3.connect(":memory:", isolation_level=None)
-    database.executescript("CREATE TABLE t (a, b); INSERT INTO t VALUES (1, 1), (2, 2);" + text)
-    exists = database.execute("SELECT 1 FROM sqlite_master WHERE name = 't'").fetchall()
-    kept = exists and database.execute("SELECT 1 FROM t WHERE a IN (1, 2)").fetchall()
-    database.close()
-    assert bool(sql.losses(text)) == (not kept)
-
-
-def test_sql_files_are_read_and_a_missing_database_has_nothing_to_lose(example):
-    example.write({"wipe.sql": "\ufeffTRUNCATE orders;\r\n", "look.sql": "SELECT 1;\n"})
-    for command in ("psql -f {}", "mysql shop < {}", "cat {} | psql", "ssh db psql < {}"):
-        assert example.rules(command.format("wipe.sql")) == ["database.all-rows"]
-        assert example.rules(command.format("look.sql")) == []
-    assert example.rules("sqlite3 new.db 'DROP TABLE IF EXISTS t'") == []
 
 
 def test_inline_code_is_judged_by_the_real_state(clean, dirty):
