@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from recipes.engines.guard.families.cloud import OUTAGE
-from recipes.engines.guard.pipelines import suppliers
 from recipes.engines.guard.families.name_hints import is_production, is_throwaway
 from recipes.engines.guard.families.rule_tables import report_first
+from recipes.engines.guard.pipelines import suppliers
 from recipes.engines.guard.rules import Rule
 from recipes.engines.shell.call_patterns import PatternCall, fits
 from recipes.engines.shell.unknown import shown

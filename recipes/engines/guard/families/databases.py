@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from recipes.engines.guard.families.database_rules import ALL_ROWS, DROP
 import os
 
+from recipes.engines.guard.families.database_rules import ALL_ROWS, DROP
 from recipes.engines.guard.families.name_hints import is_production, is_throwaway
 from recipes.engines.guard.rules import Rule, listing
 from recipes.engines.shell.arguments import Arguments, words

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from recipes.engines.guard.files.file_rules import UNKNOWN_TARGET
 from recipes.engines.guard.families.rule_tables import report_first
+from recipes.engines.guard.files.file_rules import UNKNOWN_TARGET
 from recipes.engines.guard.rules import DENY, Rule
 from recipes.engines.shell.call_patterns import PatternCall
 from recipes.engines.shell.unknown import OPEN, shown

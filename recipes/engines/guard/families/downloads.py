@@ -5,14 +5,11 @@ from __future__ import annotations
 from recipes.engines.effects.commands import effects_of
 from recipes.engines.effects.effect import CHANGES
 from recipes.engines.effects.irregular import download_addresses
-from recipes.engines.guard.families.name_hints import shown_address
+from recipes.engines.guard.families.name_hints import is_loopback, shown_address
 from recipes.engines.guard.pipelines import suppliers
-from recipes.engines.guard.families.name_hints import is_loopback, is_throwaway
 from recipes.engines.guard.rules import Rule
-from recipes.engines.shell.arguments import Arguments
-from recipes.engines.shell.call_patterns import fits
-from recipes.engines.shell.interpreters import Invocation, invocation_of
-from recipes.engines.shell.unknown import OPEN, shown
+from recipes.engines.shell.interpreters import invocation_of
+from recipes.engines.shell.unknown import OPEN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

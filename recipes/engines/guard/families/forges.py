@@ -72,7 +72,9 @@ _TABLES = {
         gh repo sync --force
     """,
 }
-_API_VALUED = "-X -f -F -H -q -t --method --field --raw-field --header --jq --template --input --hostname"
+_API_VALUED = (
+    "-X -f -F -H -q -t --method --field --raw-field --header --jq --template --input --hostname"
+)
 _ROUTINE = (
     "*/comments/*|*/notes/*|*/reactions/*|*/labels/*|*/assignees|*/requested_reviewers|*/caches*"
     "|*/subscription|*/starred/*|*/reviews/*|*/artifacts/*|*/lock|*/sub_issue"

@@ -5,8 +5,8 @@ from __future__ import annotations
 from recipes.engines.effects.inline_effects import effects_of_file_call
 from recipes.engines.guard.families import cloud, databases, downloads
 from recipes.engines.guard.families.database_rules import ALL_ROWS, DROP, FLUSH
-from recipes.engines.guard.files.policy import check_effects
 from recipes.engines.guard.families.name_hints import is_throwaway
+from recipes.engines.guard.files.policy import check_effects
 from recipes.engines.shell.arguments import words
 from recipes.engines.shell.inline.code_calls import CodeCall, calls
 from recipes.engines.shell.syntax import LimitError, ShellError

@@ -5,7 +5,6 @@ from __future__ import annotations
 from recipes.engines.guard.families.downloads import RUN
 from recipes.engines.guard.families.name_hints import shown_address
 from recipes.engines.shell.interpreters import invocation_of
-from recipes.engines.shell.unknown import shown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

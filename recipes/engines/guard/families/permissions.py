@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from recipes.engines.guard.files import remote_paths
-from recipes.engines.effects.irregular import ModeChange
 import os
 
 from common.paths import is_within
+from recipes.engines.effects.irregular import ModeChange
 from recipes.engines.file_kinds import is_secret
 from recipes.engines.guard import system_paths
 from recipes.engines.guard.families.name_hints import in_container
+from recipes.engines.guard.files import remote_paths
 from recipes.engines.guard.rules import Rule, listing
 from recipes.engines.shell.call_patterns import fits
 from recipes.engines.shell.command import join_path, pattern_of

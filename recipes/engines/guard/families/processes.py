@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from recipes.engines.guard.pipelines import suppliers
 from recipes.engines.guard.families.name_hints import in_container
 from recipes.engines.guard.families.rule_tables import report_first
+from recipes.engines.guard.pipelines import suppliers
 from recipes.engines.guard.rules import DENY, Rule
 from recipes.engines.shell.arguments import Arguments, words
 from recipes.engines.shell.call_patterns import PatternCall, fits

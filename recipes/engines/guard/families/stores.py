@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from recipes.engines.guard.families.database_rules import DROP, FLUSH
-from recipes.engines.guard.pipelines import suppliers
 from recipes.engines.guard.families.databases import input_texts, is_expendable
 from recipes.engines.guard.families.rule_tables import report_first
-from recipes.engines.guard.rules import Rule
+from recipes.engines.guard.pipelines import suppliers
 from recipes.engines.shell.arguments import Arguments
 from recipes.engines.shell.call_patterns import PatternCall
 

@@ -13,10 +13,7 @@ from recipes.engines.shell.unknown import is_known, shown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from recipes.engines.effects.git_effects import Discard
-    from recipes.engines.guard.git_queries import Repository
     from recipes.engines.guard.judge import Judge
-    from recipes.engines.guard.rules import Rule
     from recipes.engines.shell.git_call import GitCall
 
 _CHECKS = {

@@ -41,5 +41,3 @@ def test_the_notation(pattern, command, rest):
 
 def test_wildcards():
     assert fits("a*b*c|x", "a-b-c") and fits("*", "") and not fits("ab*b", "ab")
-
-

@@ -1,14 +1,10 @@
 """The families beyond files and git. No command is ever run."""
 
 import random
-import sqlite3
 
 import pytest
 
-from recipes.engines.guard.families import sql
 from recipes.engines.guard.families.table import FAMILIES, families_of, load_family
-from recipes.engines.shell.call_patterns import PatternCall, fits
-from recipes.engines.shell.walk import read_script
 from tests.support import stored_commands
 
 

@@ -43,5 +43,3 @@ def test_sql_files_are_read_and_a_missing_database_has_nothing_to_lose(example):
         assert example.rules(command.format("wipe.sql")) == ["database.all-rows"]
         assert example.rules(command.format("look.sql")) == []
     assert example.rules("sqlite3 new.db 'DROP TABLE IF EXISTS t'") == []
-
-
