@@ -11,6 +11,7 @@ from common.config import Config
 from common.recipe import Recipe
 from common.runtime import config_review, dispatcher
 from common.text import did_you_mean
+from hookbook import manifest
 from hookbook.console import CommandError
 
 ROOT = Path(installation.ROOT)
@@ -39,7 +40,7 @@ def launcher(root: Path = ROOT) -> Path:
 
 def names(root: Path = ROOT) -> list[str]:
     """The names of a tree's recipes, sorted."""
-    return installation.recipe_names(str(root))
+    return manifest.recipe_names(str(root))
 
 
 def recipes() -> list[Recipe]:

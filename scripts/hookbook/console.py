@@ -14,6 +14,7 @@ from common.config import Config
 from common.project import Project
 from common.runtime import pause
 from common.text import printable
+from hookbook import manifest
 
 # Plain text, or (text, style).
 StyledText = Union[str, tuple[str, str]]
@@ -73,15 +74,16 @@ class Console:
         """The recipes in the project's copied tree, its own among them. None if it is untrusted."""
         if not self.project.trusted:
             return []
-        return installation.recipe_names(self.copy_root)
+        return manifest.recipe_names(self.copy_root)
 
     def own_recipes(self) -> list[str]:
         """The recipes in the project's copied tree that this installation does not have."""
-        return [name for name in self.copied_recipes() if name not in installation.recipe_names()]
+        built_in = manifest.recipe_names()
+        return [name for name in self.copied_recipes() if name not in built_in]
 
     def all_recipes(self) -> list[str]:
         """Every recipe that a command can name here: Hookbook's, then the project's own."""
-        return installation.recipe_names() + self.own_recipes()
+        return manifest.recipe_names() + self.own_recipes()
 
     def session(self) -> tuple[str, str]:
         """The id and transcript of this session or, in a terminal, of the project's latest."""

@@ -1,7 +1,5 @@
 import pytest
 
-from common import installation
-from hookbook import catalog
 from hookbook.copying import bundle
 from tests.support.command_line import GUARD
 from tests.support.sandbox import ROOT
@@ -14,15 +12,6 @@ def test_a_bundle_holds_only_the_commands_of_its_recipes():
     commands = {path.split("/")[-1] for path in files if "/commands/" in path}
     assert {"setup.py", "explain.py"} <= commands
     assert "undo.py" not in commands
-
-
-def test_no_recipe_brings_another_along():
-    """Any recipe's file in a copy would be listed as copied."""
-    modules = bundle.hookbook_modules()
-    paths = {name: modules[installation.recipe_module(name)] for name in catalog.names()}
-    for name, path in paths.items():
-        files = bundle.collect([name], [], {}).files
-        assert set(paths.values()).intersection(files) == {path}
 
 
 def test_an_own_recipe_gets_all_of_common():

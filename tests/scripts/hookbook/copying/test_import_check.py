@@ -1,6 +1,7 @@
 import pytest
 
-from hookbook.copying import import_check
+from hookbook import catalog
+from hookbook.copying import bundle, import_check
 
 TREE = {
     "common/__init__.py": b"",
@@ -69,3 +70,9 @@ def test_an_edited_module_is_blamed_for_what_other_files_need_from_it():
 def test_a_syntax_error_is_named():
     [text] = check("\ndef (")
     assert text.startswith("recipes/mine.py, line 2, does not load: SyntaxError")
+
+
+@pytest.mark.once
+def test_nothing_is_found_in_hookbooks_own_files():
+    files = bundle.collect(catalog.names(), [], {}).files
+    assert import_check.check(files, [path for path in files if path.endswith(".py")]) == []
