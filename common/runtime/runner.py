@@ -120,7 +120,7 @@ class Run:
     def _reply_to_failure(self, description: str, *, guarding: bool) -> Reply:
         event_name = self.event.hook_event_name
         if guarding:
-            return unjudged(event_name, description, self.config)
+            return _stop_unchecked(event_name, description, self.config)
         if event_name in events.WORKTREE_EVENTS:
             return reply.block(f"hookbook: {description}")
         if event_name in _EVENTS_THAT_SHOW_MESSAGES and not self._is_first_mention(description):
@@ -149,10 +149,7 @@ class Run:
                 self.tell(f"the log cannot be written, so events go unrecorded ({error}).")
 
 
-can_ask = asking.can_ask
-
-
-def unjudged(event_name: str, cause: str, config: Config) -> Reply:
+def _stop_unchecked(event_name: str, cause: str, config: Config) -> Reply:
     """The final reply to a call that a guard could not judge: ask, or deny if nobody answers."""
     return asking.deny_if_nobody_answers(reply.unchecked(cause), event_name, config)
 
@@ -180,7 +177,7 @@ def read_event(expected: str, guard_is_on: Callable[[], bool]) -> Event:
     event_name = expected or _guarded_event_named_in(data)
     if event_name in GUARDED_EVENTS and guard_is_on():
         config = Config(launch_dir() or os.sep)
-        output = wire.render(event_name, unjudged(event_name, f"{cause}.", config))
+        output = wire.render(event_name, _stop_unchecked(event_name, f"{cause}.", config))
     else:
         output = wire.Output(code=1)
     output.stderr = f"hookbook: {cause}"
