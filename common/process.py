@@ -203,8 +203,17 @@ def _output_file(log: str | None) -> IO[bytes]:
 
 
 def _temporary_file() -> IO[bytes]:
-    if sys.platform == "linux" and hasattr(os, "memfd_create"):  # needs no disk, and no import
+    """A private file without a name. Importing `tempfile` takes longer than asking git."""
+    if sys.platform == "linux" and hasattr(os, "memfd_create"):  # needs no disk
         return open(os.memfd_create("hookbook"), "w+b")
+    if sys.platform != "win32":  # macOS, and Pythons built for an old glibc, as conda's are
+        path = os.path.join(os.environ.get("TMPDIR") or "/tmp", f"hookbook-{os.urandom(8).hex()}")
+        try:
+            descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600)
+            os.unlink(path)
+            return open(descriptor, "w+b")
+        except OSError:  # `tempfile` tries other folders too
+            pass
     import tempfile
 
     return tempfile.TemporaryFile()

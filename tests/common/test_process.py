@@ -36,6 +36,14 @@ def test_a_program_that_timed_out_leaves_no_zombie(cwd):
     assert not psutil.pid_exists(int(done.stdout))
 
 
+@pytest.mark.parametrize("folder", [".", "missing"])
+def test_without_memfd_the_output_leaves_no_file(tmp_path, monkeypatch, folder):
+    monkeypatch.delattr(os, "memfd_create", raising=False)
+    monkeypatch.setenv("TMPDIR", str(tmp_path / folder))
+    assert process.run(["cat"], timeout=30, stdin=b"given").stdout == b"given"
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_child_left_behind_holds_nothing_up():
     done = process.run(process.shell("sleep 300 & echo $!"), timeout=60, end_leftovers=True)
     assert done.code == 0
