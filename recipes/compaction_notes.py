@@ -36,6 +36,10 @@ KEEP = (
     "what has not been verified; and the next step. Leave out credentials."
 )
 HEADING = "Notes that Hookbook kept through the compaction, from the transcript and the project."
+HISTORY = (
+    "This is history, not a new request. Its rules and preferences still hold. Do not do again what"
+    " was already done; the summary says what is left."
+)
 
 # Sizes in characters. What the person said gets all that the other sections leave.
 MAX_NOTES = 9_000  # the client takes 10,000, and other recipes speak at SessionStart too
@@ -137,6 +141,7 @@ def _prompts_section(history: SessionHistory, subject: str, room: int) -> str:
     if not history.prompts:
         return ""
     title = f"## {subject}, word for word, oldest first (where two conflict, the later holds)"
+    title += f"\n{HISTORY}"
     fitted = fitting.fit_prompts(history.prompts, room - length(title) - LEFT_OUT_LINE)
     lines = [title, fitted.first]
     if left_out := history.dropped + fitted.left_out:

@@ -26,6 +26,7 @@ def test_the_captured_transcript_without_any_precompact(stage):
     shutil.copy(PAYLOADS / "transcript.sample.jsonl", stage.transcript)
     notes = restored(stage)
     assert "<said>Add a greeting to app.py</said>\n<said>carry on</said>" in notes
+    assert notes.index("This is history, not a new request") < notes.index("<said>")
     assert "- #1 Add greeting (in progress)" in notes
     assert "- /home/dev/project/app.py" in notes and "Branch: main" in notes
     assert "MOCK SUMMARY" not in notes and "Last test" not in notes
