@@ -169,12 +169,80 @@ def test_it_follows_cd_but_not_into_a_clone(stage):
     start(stage)
     for folder, expected in [
         ("api", "top api api/.venv"),
-        ("clone", "top top .venv"),
-        ("", "top top .venv"),
+        ("clone", ""),
+        ("", "top .venv"),
     ]:
         stage.cwd = stage.root / folder
-        assert stage.shell_output("echo $A $B $(own-tool)") == expected
+        assert stage.shell_output("echo $A $B $(own-tool 2>/dev/null)") == expected
     assert variables.app_variables(Config(str(stage.root)), str(stage.root / "clone")) == {}
+
+
+@pytest.mark.parametrize(
+    "name, text",
+    [
+        (".env.test", "\ufeffexport DB=test\r\n"),
+        ("tests/e2e.env", "DB="),
+        ("apps/api/.env", "DB=api"),
+        ("phpunit.xml", '<php><env name="DB" value=":memory:"/></php>'),
+        ("tests/conftest.py", "os.environ.setdefault('DB', 'test')"),
+    ],
+)
+def test_a_name_that_tests_or_a_subproject_set_too_is_not_exported(stage, name, text):
+    stage.write(".env", "DB=development\nFLAVOUR=mint\n")
+    stage.write(name, text)
+    assert f"DB not exported, as {name} sets it too" in start(stage).message
+    assert stage.propose("true").silent
+    assert seen(stage, "DB", "FLAVOUR") == [None, "mint"]
+    stage.configure("env-file", allow=["DB"])
+    assert seen(stage, "DB") == ["development"]
+
+
+def test_only_files_that_something_reads_are_in_conflict(stage):
+    stage.write(".env", "A=1\nB=1\nNODE_ENV=development\n")
+    for name in (".env.example", ".env.backup", ".env.production", "node_modules/a/.env"):
+        stage.write(name, "A=2\n")
+    start(stage)
+    assert seen(stage, "A", "B", "NODE_ENV") == ["1", "1", None]
+    stage.write(".env.test", "B=2\n")
+    assert seen(stage, "A", "B") == ["1", None]
+    stage.write("package.json", "{}")  # its loader picks .env.production for a build
+    assert seen(stage, "A") == [None]
+
+
+def test_a_worktree_heeds_the_main_checkouts_test_file(stage):
+    stage.write(".env", "A=main\nDB=development\n")
+    stage.write(".env.test", "DB=test\n")
+    stage.git("worktree", "add", "--quiet", "../other")
+    start(stage)
+    stage.cwd = stage.home / "other"
+    assert seen(stage, "A", "DB") == ["main", None]
+
+
+@pytest.mark.parametrize(
+    "manifest, text, left_out",
+    [
+        ("README.md", "", ""),
+        ("package.json", "{}", "HASH BARE BRACED SINGLE UNKNOWN"),
+        ("requirements.txt", "python-dotenv", "SINGLE UNKNOWN"),
+        ("Gemfile", "gem 'dotenv'", "BARE UNKNOWN"),
+    ],
+)
+def test_a_value_that_the_projects_loader_reads_differently_is_not_exported(
+    stage, manifest, text, left_out
+):
+    values = {
+        "PLAIN": '"a b"  # a $comment',
+        "HASH": "pa#ss",
+        "BARE": "$PLAIN/x",
+        "BRACED": "${PLAIN}/x",
+        "SINGLE": "'${PLAIN}'",
+        "UNKNOWN": "${NOWHERE}",
+    }
+    stage.write(".env", "".join(f"{name}={value}\n" for name, value in values.items()))
+    stage.write(manifest, text)
+    start(stage)
+    missing = [name for name, value in zip(values, seen(stage, *values)) if value is None]
+    assert missing == left_out.split()
 
 
 def test_a_worktree_uses_its_own_files_else_the_main_checkouts(stage):
@@ -251,6 +319,15 @@ def test_an_envrc_applies_only_while_the_user_has_allowed_it(stage, direnv):
     assert seen(stage, "B") == ["dotenv"]
 
 
+def test_an_envrc_counts_though_the_client_was_started_with_it_loaded(stage, direnv):
+    stage.write(".env", "A=dotenv\n")
+    stage.write(".envrc", "export A=envrc\nPATH_add tools\n")
+    stage.run(direnv, "allow")
+    stage.env.update(json.loads(stage.run(direnv, "export", "json").stdout))
+    start(stage)
+    assert seen(stage, "A", "PATH") == ["envrc", stage.env["PATH"]]
+
+
 def test_a_failing_envrc_is_named_without_its_output(stage, direnv):
     stage.write(".envrc", "echo hunter2 >&2\nexit 3\n")
     stage.run(direnv, "allow")
@@ -278,7 +355,7 @@ def test_in_the_client(stage, client, direnv):
         tool("Bash", command=f"{DUMP} > ../seen.json; cat /proc/$$/cmdline > ../argv; own-tool"),
         tool("Bash", command="cd api"),
         show,
-        tool("Bash", command="cd .. && echo A=edited > .env"),
+        tool("Bash", command="cd .. && : > api/.env && echo A=edited > .env"),
         show,
         tool("EnterWorktree", name="w"),
         tool("Bash", command="echo A=worktree > .env"),
@@ -306,6 +383,7 @@ def test_in_the_client_with_a_cwd_hook_in_settings_and_after_resume_and_clear(st
     run = client.run(tool("Bash", command="cd api"), show, "Done.", settings=settings)
     assert run.tool_results()[-1]["text"] == "api"
     stage.write(".env", "A=later\n")
+    (stage.root / "api/.env").unlink()
     args = ["--resume", run.result["session_id"]]
     prompts = ["go", "/clear", "go"]
     run = client.run(show, "Done.", show, "Done.", args=args, prompts=prompts)

@@ -7,11 +7,13 @@ import json
 import os
 import shlex
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from common import process
 
 _TIMEOUT = 20
+_EXPORT = ("direnv", "export", "json")
 
 
 @dataclass
@@ -26,7 +28,8 @@ class EnvrcResult:
 
 def export(envrc: str) -> EnvrcResult:
     """Ask direnv what an .envrc gives. Nothing that it prints is passed on: it may hold a value."""
-    result = process.run(["direnv", "export", "json"], timeout=_TIMEOUT, cwd=os.path.dirname(envrc))
+    before = _environment_without_direnv()
+    result = process.run(_EXPORT, timeout=_TIMEOUT, cwd=os.path.dirname(envrc), env=before)
     if result.timed_out:
         return EnvrcResult(problem=f"{envrc} took more than {_TIMEOUT} s, so it is not applied.")
     try:
@@ -34,12 +37,30 @@ def export(envrc: str) -> EnvrcResult:
     except ValueError:
         problem = f"direnv's answer for {envrc} is not JSON, so it is not applied."
         return EnvrcResult(problem=problem)
-    watched = _watched_files(exported.get("DIRENV_WATCHES") or os.environ.get("DIRENV_WATCHES", ""))
+    watched = _watched_files(exported.get("DIRENV_WATCHES") or "")
     if result.code != 0:
         return EnvrcResult(watched=watched, problem=_describe_failure(envrc, result.stderr))
-    prepend_path = _added_to_path(exported.pop("PATH", None) or "")
+    prepend_path = _added_to_path(exported.pop("PATH", None) or "", before.get("PATH", ""))
     values = {name: value for name, value in exported.items() if _is_exportable(name)}
     return EnvrcResult(values, prepend_path, watched)
+
+
+def _environment_without_direnv() -> dict[str, str]:
+    """This process's variables, less what direnv had set in the shell that started the client.
+
+    direnv reports only what differs. In the root folder, that is how to take its own changes back.
+    """
+    environment = dict(os.environ)
+    if "DIRENV_DIFF" in environment:
+        result = process.run(_EXPORT, timeout=_TIMEOUT, cwd=os.path.abspath(os.sep))
+        with suppress(ValueError):
+            environment.update(json.loads(os.fsdecode(result.stdout)))
+    state = ("DIRENV_DIFF", "DIRENV_DIR", "DIRENV_FILE", "DIRENV_WATCHES")
+    return {
+        name: value
+        for name, value in environment.items()
+        if value is not None and name not in state
+    }
 
 
 def _describe_failure(envrc: str, stderr: bytes) -> str:
@@ -49,9 +70,9 @@ def _describe_failure(envrc: str, stderr: bytes) -> str:
     return f"{envrc} failed, so it is not applied. See why: direnv exec {folder} true"
 
 
-def _added_to_path(new_path: str) -> list[str]:
+def _added_to_path(new_path: str, old_path: str) -> list[str]:
     """The folders that the .envrc added. The rest is the hook's PATH, which is not the shell's."""
-    before = os.environ.get("PATH", "").split(os.pathsep)
+    before = old_path.split(os.pathsep)
     return [folder for folder in new_path.split(os.pathsep) if folder and folder not in before]
 
 

@@ -29,7 +29,7 @@ LOADING_OPTIONS = {
     ),
     "include": Option([], "If not empty, load only these names. `*` matches any text."),
     "exclude": Option([], "Never load these names. `*` matches any text."),
-    "allow": Option([], "Names such as PATH or NODE_OPTIONS to load although they are refused."),
+    "allow": Option([], "Names to load although they would be left out, such as PYTHONPATH."),
     "expand": Option(True, "Fill in `${NAME}` and `${NAME:-default}`, except in single quotes."),
 }
 

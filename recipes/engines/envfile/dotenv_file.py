@@ -39,6 +39,20 @@ def read(path: str, known: dict[str, str] | None = None) -> tuple[dict[str, str]
     return values, [f"{path}, {problem}, so the line is skipped." for problem in bad_lines]
 
 
+def as_written(path: str) -> dict[str, str]:
+    """Each name in a file, with its value as it stands there: quotes and all, but no comment."""
+    try:
+        bindings = [binding for _, binding in _bindings(_read_text(path))]
+    except (OSError, _UnusableFile):
+        return {}
+    written = {}
+    for binding in bindings:
+        if binding.key is not None:
+            text = binding.original.string.partition("=")[2].strip()
+            written[binding.key] = re.sub(r"\s+#[^'\"]*$", "", text)
+    return written
+
+
 def _read_text(path: str) -> str:
     if not os.path.isfile(path):  # a pipe would hang
         raise _UnusableFile("is not a regular file")

@@ -6,12 +6,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from common import repository
+from common.paths import is_within
 from common.project import Project
+from common.text import first_few
 from recipes.engines.client import exports
-from recipes.engines.envfile import direnv, variables
+from recipes.engines.envfile import conflicts, direnv, discovery, variables
 from recipes.engines.toolchain import locate
 
 MAX_TOTAL_BYTES = 500_000  # macOS starts no program once arguments and environment pass 1 MB
+_MAX_NAMES_SHOWN = 10
 
 # bash or zsh refuses to set these, or gives them a meaning of its own: zsh changes user on UID.
 _RESERVED_NAMES = """
@@ -35,7 +39,7 @@ class EnvScript:
     code: str
     names: list[str]  # of the variables that it sets from env files and the .envrc
     problems: list[str]
-    watched: list[str]  # the files that direnv's part depends on
+    watched: list[str]  # the files that it depends on, besides those that it loads
 
 
 def build(
@@ -43,7 +47,13 @@ def build(
 ) -> EnvScript:
     """Make the script for a trusted folder. `virtualenv` and `envrc` are paths, or empty."""
     from_files, problems = variables.load(project, folder, options)
+    watched = []
+    if from_files:
+        found = _find_conflicts(project, folder, options)
+        problems += _drop_conflicts(from_files, found.reasons, options)
+        watched = found.watched
     envrc_result = direnv.export(envrc) if envrc else direnv.EnvrcResult()
+    watched += envrc_result.watched
     if envrc_result.problem:
         problems.append(envrc_result.problem)
     from_envrc = {
@@ -64,9 +74,35 @@ def build(
     if len(code.encode(errors="replace")) > MAX_TOTAL_BYTES:
         limit = MAX_TOTAL_BYTES // 1000
         problem = f"The variables for {folder} add up to over {limit} kB, so none is loaded."
-        return EnvScript(code="", names=[], problems=[problem], watched=envrc_result.watched)
+        return EnvScript(code="", names=[], problems=[problem], watched=watched)
     names = [name for name in {**from_files, **from_envrc} if values.get(name) is not None]
-    return EnvScript(code, names, problems, envrc_result.watched)
+    return EnvScript(code, names, problems, watched)
+
+
+def _find_conflicts(
+    project: Project, folder: str, options: Mapping[str, Any]
+) -> conflicts.Conflicts:
+    files = discovery.candidates(project, folder, options["files"])
+    root = discovery.search_root(project, folder)
+    main = repository.main_checkout(root)
+    uses_main = main != root and any(not is_within(path, root) for path in files)
+    return conflicts.find([root, main] if uses_main else [root], files, folder)
+
+
+def _drop_conflicts(
+    values: dict[str, str], reasons: Mapping[str, str], options: Mapping[str, Any]
+) -> list[str]:
+    """Remove the variables that are in conflict, and return a sentence for each reason."""
+    names_by_reason: dict[str, list[str]] = {}
+    for name in list(values):
+        if name in reasons and not variables.is_allowed(name, options):
+            del values[name]
+            names_by_reason.setdefault(reasons[name], []).append(name)
+    return [
+        f"{first_few(names, _MAX_NAMES_SHOWN)} not exported, as {reason}."
+        ' List a name in the option "allow" to export it, or in "exclude" to hear no more.'
+        for reason, names in names_by_reason.items()
+    ]
 
 
 def _drop_reserved(values: dict[str, str | None]) -> list[str]:

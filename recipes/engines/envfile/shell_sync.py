@@ -55,6 +55,9 @@ def sync(context: Context) -> SyncResult:
         return SyncResult()
     project = context.project
     options = context.options
+    if project.in_git and not project.trusted:  # its code must not get the project's secrets
+        exports.assign_code(project.cwd, "")
+        return SyncResult(sources=exports.config_files)
     folder = discovery.trusted_folder(project, project.cwd)
     virtualenv = _nearest_virtualenv(context, folder) if options["virtualenv"] else ""
     envrc = _nearest_envrc(folder) if options["direnv"] else ""
@@ -64,7 +67,7 @@ def sync(context: Context) -> SyncResult:
     present = [path for path in sources if os.path.exists(path)]
 
     # Folders that draw on the same files share a script, so a `cd` seldom makes a new one.
-    key = state.digest(ascii((options, virtualenv, present)).encode())
+    key = state.digest(ascii((options, virtualenv, present, project.root)).encode())
     versions = _versions(present)  # before the files are read, so that no edit goes unseen
     entry = _CacheEntry(exports.store.load(key))
     script_id = _script_id(key, versions, entry.watched)

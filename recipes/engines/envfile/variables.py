@@ -83,6 +83,11 @@ def is_included(name: str, options: Mapping[str, Any]) -> bool:
     return not _matches_any(name, options["exclude"])
 
 
+def is_allowed(name: str, options: Mapping[str, Any]) -> bool:
+    """Whether the option `allow` has a name loaded that would be left out."""
+    return _matches_any(name, options["allow"])
+
+
 def _filter(
     values: Mapping[str, str], options: Mapping[str, Any]
 ) -> tuple[dict[str, str], list[str]]:
@@ -92,7 +97,7 @@ def _filter(
     for name, value in values.items():
         if not is_included(name, options):
             continue
-        if _is_refused(name, value) and not _matches_any(name, options["allow"]):
+        if _is_refused(name, value) and not is_allowed(name, options):
             refused_names.append(name)
         else:
             accepted[name] = value
