@@ -76,7 +76,9 @@ recipe = Recipe(
             "Where a new branch starts: `fresh`, `head`, or any ref such as `origin/develop`. "
             "Empty: the client's `worktree.baseRef`.",
         ),
-        "setup": Option("", "A shell command to run in a new worktree, such as `npm ci`."),
+        "setup": Option(
+            "", "A shell command to run in a new worktree, or `auto` to install from its lockfiles."
+        ),
         "setup_timeout": Option(
             300, "Seconds for `setup`.", minimum=1, maximum=setup_command.MAX_TIMEOUT
         ),

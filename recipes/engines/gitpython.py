@@ -7,6 +7,8 @@ filters and fsmonitor. Here every `repo.git.<command>(...)` goes through `common
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from common import git as safe_git
@@ -81,6 +83,15 @@ class Repo(git.Repo):
             self.trusted = project.trusts(root)
         self.git.root = root
         self.git.trusted = self.trusted
+
+    @contextmanager
+    def without_filters(self) -> Iterator[None]:
+        """Run git as in an untrusted repository, where it starts no filter."""
+        self.git.trusted = False
+        try:
+            yield
+        finally:
+            self.git.trusted = self.trusted
 
     def commit_id(self, revision: str) -> str:
         """The id of the commit that a revision names. Empty if there is no such commit."""

@@ -30,6 +30,10 @@ from recipes.engines.worktrees.worktree_registry import NOT_HELD, WorktreeRegist
 _CHECKOUT_TIMEOUT = 600
 _NAME_LOCK_TIMEOUT = _CHECKOUT_TIMEOUT + setup_command.MAX_TIMEOUT
 _ADD_LOCK_TIMEOUT = 120
+_FILTER_FAILED = (
+    "A git filter failed in the worktree, so its files are there as git stores them."
+    " They may be encrypted, or only point to their content."
+)
 
 
 @dataclass
@@ -55,18 +59,19 @@ def add(project: Project, name: str, options: WorktreeOptions) -> str:
         raise CannotAddWorktree(f"{project.root} is not in a git repository.")
     registry = WorktreeRegistry(project.main)
     with _lock_if_possible(registry, f"worktree {name}", _NAME_LOCK_TIMEOUT):
+        notes: list[str] = []
         with _lock_if_possible(registry, "worktree-add", _ADD_LOCK_TIMEOUT):
-            path = _find_or_add(project, name, options, registry)
+            path = _find_or_add(project, name, options, registry, notes)
         worktree = Repo(project, path)
         record = registry.get(path)
         # A checkout overwrites, so it is only for a worktree that nobody has been given yet.
         is_new = record.unfilled or os.listdir(path) == [".git"]
         needs_checkout = is_new and not worktree.list_files()
         if needs_checkout:
-            _check_out(worktree)
+            _check_out_or_remove(worktree, registry, notes)
             registry.update(path, unfilled=False)
         if needs_checkout or (record.name and not record.ready):
-            _prepare(worktree, name, options, registry)
+            _prepare(worktree, name, options, registry, notes)
     return path
 
 
@@ -80,15 +85,24 @@ def _lock_if_possible(registry: WorktreeRegistry, name: str, timeout: float) -> 
 
 
 def _find_or_add(
-    project: Project, name: str, options: WorktreeOptions, registry: WorktreeRegistry
+    project: Project,
+    name: str,
+    options: WorktreeOptions,
+    registry: WorktreeRegistry,
+    notes: list[str],
 ) -> str:
-    """The path of the name's worktree. A new one has no files yet."""
+    """The path of the name's worktree. A new one has no files yet. `notes` are for the person."""
     main = Repo(project, project.main)
     path = naming.path_for(options.path, project.main, name)
     branch = naming.branch_for(options.branch, project.main, name)
     existing = _find_existing(main, name, path, branch, registry)
     if existing:
         return existing
+    if not _can_be_made(path):  # as in a container, where only the project is the user's
+        notes.append(
+            f"{os.path.dirname(path)} cannot be written, so the worktree is in the project."
+        )
+        path = naming.path_for(naming.CLIENT_PATH, project.main, name)
     _check_path_and_branch(main, path, branch)
     if main.commit_id(f"refs/heads/{branch}"):  # it outlived its worktree, and is never reset
         main.git.worktree("add", "--no-checkout", path, branch)
@@ -96,11 +110,29 @@ def _find_or_add(
     else:
         base = options.base or client_settings.read(project).baseRef
         commit = start_point.resolve(Repo(project, project.root), name, base)
-        main.git.worktree("add", "--no-checkout", "--no-track", "-b", branch, path, commit)
+        _add_with_new_branch(main, path, branch, commit)
         new_branch = branch
     registry.forget(path)
     registry.update(path, name=name, branch=new_branch, unfilled=True, **held_by_client())
     return path
+
+
+def _can_be_made(path: str) -> bool:
+    """Whether the nearest thing that exists on the way to a path is a folder that takes files."""
+    above = os.path.dirname(path)
+    while not os.path.lexists(above) and above != os.path.dirname(above):
+        above = os.path.dirname(above)
+    return os.path.isdir(above) and os.access(above, os.W_OK | os.X_OK)
+
+
+def _add_with_new_branch(main: Repo, path: str, branch: str, commit: str) -> None:
+    """git makes the branch first, and leaves it behind if the worktree then fails."""
+    try:
+        main.git.worktree("add", "--no-checkout", "--no-track", "-b", branch, path, commit)
+    except GitError:
+        with suppress(GitError):
+            main.git.update_ref("-d", f"refs/heads/{branch}", commit)
+        raise
 
 
 def _find_existing(
@@ -147,17 +179,44 @@ def _is_empty_folder(path: str) -> bool:
     return os.path.isdir(path) and not os.listdir(path)
 
 
-def _check_out(worktree: Repo) -> None:
+def _check_out_or_remove(worktree: Repo, registry: WorktreeRegistry, notes: list[str]) -> None:
+    """Fill a worktree that nobody has been given yet. If that fails, nothing of it is left."""
+    try:
+        _check_out(worktree, notes)
+    except GitError:
+        main = Repo(worktree.project, worktree.project.main)
+        new_branch = registry.get(worktree.root).branch
+        with suppress(GitError):
+            main.git.worktree("remove", "--force", worktree.root)
+            registry.forget(worktree.root)
+            if new_branch:
+                main.git.branch("-D", new_branch)
+        raise
+
+
+def _check_out(worktree: Repo, notes: list[str]) -> None:
     """Check the files out. Apart from `worktree add`, so that git reads the worktree's settings."""
     sparse_paths = client_settings.read(worktree.project).sparsePaths
     if sparse_paths:
         worktree.git.sparse_checkout("set", "--cone", "--", *map(str, sparse_paths))
     options = ("--hard", "--quiet", "--no-recurse-submodules")
-    worktree.git.reset(*options, kill_after_timeout=_CHECKOUT_TIMEOUT)
+    try:
+        worktree.git.reset(*options, kill_after_timeout=_CHECKOUT_TIMEOUT)
+    except GitError as error:
+        if "filter" not in str(error):
+            raise
+        # A filter may need a key that lies in the main checkout's git folder, as git-crypt's does.
+        with worktree.without_filters():
+            worktree.git.reset(*options, kill_after_timeout=_CHECKOUT_TIMEOUT)
+        notes.append(_FILTER_FAILED)
 
 
 def _prepare(
-    worktree: Repo, name: str, options: WorktreeOptions, registry: WorktreeRegistry
+    worktree: Repo,
+    name: str,
+    options: WorktreeOptions,
+    registry: WorktreeRegistry,
+    notes: list[str],
 ) -> None:
     """Give a trusted worktree its local files, ports and setup, and record the outcome."""
     problem = ""
@@ -169,14 +228,16 @@ def _prepare(
             there_before = set(unsaved_work.unrebuildable_files(worktree)) - set(copied)
             problem = setup_command.run(
                 options.setup,
-                worktree.root,
+                worktree,
                 name=name,
-                main=worktree.project.main,
                 ports=ports,
                 timeout=options.setup_timeout,
             )
             _record_built_files(worktree, there_before, registry)
-    outcome: dict[str, object] = {"ready": not problem, "problem": problem}
+    outcome: dict[str, object] = {
+        "ready": not problem,
+        "problem": " ".join([*notes, problem]).strip(),
+    }
     # A subagent's worktree stays held. A session shows by its current folder that it is there.
     if not name.startswith("agent-"):
         outcome.update(NOT_HELD)

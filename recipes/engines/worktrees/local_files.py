@@ -19,7 +19,8 @@ def copy_included(source: Repo, target: str) -> list[str]:
     copied = []
     for name in _included_files(source):
         original = Path(source.root, name)
-        if original.is_file() and not original.is_symlink() and _prepare_place(target, name):
+        is_readable = original.is_file() and os.access(original, os.R_OK)
+        if is_readable and not original.is_symlink() and _prepare_place(target, name):
             shutil.copy2(original, Path(target, name))
             copied.append(name)
     return copied

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tests.support.worktrees import RECIPE, create, git, prepare, remove
+from tests.support.worktrees import RECIPE, branches, create, git, prepare, remove
 
 
 @pytest.fixture
@@ -42,3 +42,30 @@ def test_a_bare_repository_with_worktrees(stage):
     place = create(stage)
     assert place == stage.home / "store.worktrees/w" and (place / ".env").exists()
     assert remove(stage, place).silent and not place.exists()
+
+
+def test_a_filter_that_fails_in_the_worktree_does_not_stop_it(stage):
+    """As with git-crypt, the filter's key lies in the main checkout's git folder."""
+    stage.commit({".gitattributes": "*.locked filter=lock\n", "a.locked": "stored\n"})
+    stage.write(".git/key", "made-up")
+    stage.git("config", "filter.lock.smudge", 'test -f "$(git rev-parse --git-dir)/key" && cat')
+    stage.git("config", "filter.lock.clean", "cat")
+    stage.git("config", "filter.lock.required", "true")
+    stage.cwd = create(stage)
+    assert (stage.cwd / "a.locked").read_text() == "stored\n" and (stage.cwd / "app").is_dir()
+    assert "A git filter failed" in stage.start().message
+
+
+def test_where_the_folder_cannot_be_made_it_goes_where_the_client_would_put_it(stage):
+    stage.write("../shop.worktrees", "a file is in the way")
+    stage.cwd = create(stage)
+    assert stage.cwd == stage.root / ".claude/worktrees/w" == create(stage)
+    assert "cannot be written" in stage.start().message
+
+
+def test_a_checkout_that_fails_leaves_no_folder_and_no_branch(stage):
+    blob = stage.git("rev-parse", "HEAD:app/main.py")
+    (stage.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    assert stage.send("WorktreeCreate", name="w").decision == "block"
+    assert branches(stage) == ["main"] and not (stage.home / "shop.worktrees/w").exists()
+    assert len(stage.git("worktree", "list").splitlines()) == 1
