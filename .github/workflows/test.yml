@@ -18,6 +18,8 @@ jobs:
     timeout-minutes: 20
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0  # the upgrade test runs the released commit
       - uses: actions/setup-python@v5
         with:
           python-version: |

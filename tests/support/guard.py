@@ -115,8 +115,12 @@ def example(tmp_path):
 
 
 def outside_commands(name):
-    """Other people's commands, which are not part of this repository."""
-    file = Path(__file__).resolve().parents[3] / "shared" / "guard" / name
-    if not file.exists():
-        pytest.skip(f"{name} is not in ../shared/guard")
+    """Other people's commands, which are not part of this repository.
+
+    $HOOKBOOK_TEST_COMMANDS names a folder with such files: JSON lines, each with a "command".
+    """
+    folder = os.environ.get("HOOKBOOK_TEST_COMMANDS")
+    file = Path(folder or "", name)
+    if not folder or not file.exists():
+        pytest.skip(f"{name} is not in $HOOKBOOK_TEST_COMMANDS")
     return [json.loads(line)["command"] for line in file.read_text("utf-8").split("\n") if line]
