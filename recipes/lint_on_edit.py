@@ -138,6 +138,9 @@ def _run_fast_linters(context: Context, changes: list[Change]) -> tuple[list[str
 
 def _run_all_linters(context: Context, changes: list[Change]) -> tuple[list[str], Reply]:
     """Every finding that the changes introduced, and notices for the person."""
+    from contextlib import suppress
+
+    from recipes.engines.linting import last_findings
     from recipes.engines.toolchain import agent_edits
 
     lines = []
@@ -145,7 +148,10 @@ def _run_all_linters(context: Context, changes: list[Change]) -> tuple[list[str]
     loader = tool_environment.loader(context.options)
     for job, in_job in agent_edits.jobs(context, changes, context.options["slow_timeout"], loader):
         findings = _introduced(context, job, agent_edits.of_turn(job, in_job), slow_too=True)
-        lines += [describe(job, finding) for finding in findings]
+        described = [describe(job, finding) for finding in findings]
+        with suppress(OSError):  # the record of changes has said that nothing can be stored
+            last_findings.save(job.root, context.event.session_id, described)
+        lines += described
         notices += agent_edits.new_notices(context, job)
     return lines, reply.message("\n".join(notices))
 

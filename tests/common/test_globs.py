@@ -36,3 +36,13 @@ def test_an_anchored_glob_starts_only_where_it_says():
 
 def test_a_root_is_no_pattern():
     assert covers("data", "/work/[old] shop/data", ["/work/[old] shop"], anchored=True)
+
+
+def test_a_file_type_does_not_cover_a_folder_that_is_named_like_one():
+    readme = f"{ROOT}/next.js/README.md"
+    assert covers("*.js", readme, [ROOT])
+    assert not covers("*.js", readme, [ROOT], by_type=True)
+    assert not covers("**/*.[jt]s", readme, [ROOT], by_type=True)
+    assert covers("*.js", f"{ROOT}/next.js/a.js", [ROOT], by_type=True)
+    for folder in ("next.js", "*.js/", "next*"):
+        assert covers(folder, readme, [ROOT], by_type=True)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from recipes.engines.linting import last_findings
 from tests.support.client import told_user
 from tests.support.harness import tool
 from tests.support.toolchain import count_calls, need
@@ -26,8 +27,10 @@ def test_a_finding_is_told_once_and_an_unused_import_waits_for_the_stop(project)
         "a.py:1: `os` imported but unused [F401] (ruff)",
         "a.py:4: Undefined name `new` [F821] (ruff)",
     ]
+    assert len(last_findings.load(str(project.root)).findings) == 2
     project.agent_writes("a.py", "import os\n\n" + OLD + "print(os)\n")
     assert not project.stop(again=True).stdout
+    assert last_findings.load(str(project.root)).findings == []
 
 
 def test_findings_are_capped_and_the_agent_is_let_go_in_the_end(project):

@@ -17,9 +17,8 @@ from recipes.engines.formatting.formatter_calls import (
     UnparsableError,
     format_files,
     format_text,
-    overwrite,
 )
-from recipes.engines.formatting.formatters import IN_PLACE, Formatter
+from recipes.engines.formatting.formatters import Formatter
 from recipes.engines.formatting.spans import (
     changed_spans,
     differs_only_in,
@@ -27,6 +26,7 @@ from recipes.engines.formatting.spans import (
     trim_blank_lines,
 )
 from recipes.engines.toolchain.file_edit import FileEdit, LineSpan, read_bytes
+from recipes.engines.toolchain.overwrite import overwrite
 from recipes.engines.toolchain.project_tool import ProjectTool, partition
 from recipes.engines.toolchain.tool_job import ToolFailedError
 
@@ -92,7 +92,9 @@ class _FormatGroup:
     def format(self) -> None:
         """Work out what each file is to hold."""
         for paths in partition(list(self._edits)):
-            outputs = self._format_together(paths)
+            outputs = format_files(
+                self._formatter, {path: self._edits[path].after for path in paths}
+            )
             # Those with an output go first, so that another file's failure does not cost it them.
             for path in sorted(paths, key=lambda path: path not in outputs):
                 edit = self._edits[path]
@@ -107,37 +109,18 @@ class _FormatGroup:
             return
         with self._recording(paths):
             for path in paths:
-                overwrite(path, self._new_contents[path])
-                self._result.written.append(path)
-
-    def _format_together(self, paths: list[str]) -> dict[str, bytes]:
-        sources = {path: self._edits[path].after for path in paths}
-        if self._formatter.tool.mode != IN_PLACE:
-            return format_files(self._formatter, sources)
-        with self._recording(paths):
-            return format_files(self._formatter, sources)
+                if overwrite(path, self._new_contents[path], expected=self._edits[path].after):
+                    self._result.written.append(path)
 
     def _content_for(self, edit: FileEdit, whole: bytes | None) -> bytes:
         """What the file is to hold. `whole` is all of it formatted, if that is known yet."""
         if whole is None:
             try:
-                whole = self._format_alone(edit)
+                whole = format_text(self._formatter, edit.path, edit.after)
             except UnparsableError as error:
                 self._note_syntax_error(edit, error)
                 return edit.after
         return self._limit_to_edit(edit, whole)
-
-    def _format_alone(self, edit: FileEdit) -> bytes:
-        """Format a file that the call for all left in doubt. Raises UnparsableError.
-
-        What an in-place tool makes of a mere text is never written: a command may not find its
-        config there, and biome ignores its excludes and, before 2.0, turns `✔` into `√`.
-        """
-        text = format_text(self._formatter, edit.path, edit.after)
-        if self._formatter.tool.mode != IN_PLACE or text == edit.after:
-            return text
-        outputs = format_files(self._formatter, {edit.path: edit.after})
-        return outputs.get(edit.path, edit.after)
 
     def _note_syntax_error(self, edit: FileEdit, error: UnparsableError) -> None:
         """Note the error, unless the formatter never could read the file, as with a template."""

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import os
 import re
-import stat
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 
-from common import process, state
+from common import process
 from common.text import length
 from recipes.engines.formatting import unified_diff
-from recipes.engines.formatting.formatters import DIFF, IN_PLACE, Formatter
+from recipes.engines.formatting.formatters import DIFF, REWRITE, Formatter
 from recipes.engines.toolchain.file_edit import BOM, LineSpan, read_bytes
 from recipes.engines.toolchain.project_tool import ProjectTool, strip_colours
 
 FileContents = Mapping[str, bytes]  # by each file's path
 
 _DIFF_STATUSES = (0, 1)  # nothing to change, and something
+_COPY_PREFIX = re.compile(r"\.hookbook-[0-9a-f]{8}\.")
+_PERMISSION_BITS = 0o777
 
 
 class UnparsableError(Exception):
@@ -28,8 +30,8 @@ def format_files(formatter: ProjectTool[Formatter], sources: FileContents) -> di
     """The formatted contents, from one call. Ask `format_text` about a file that is left out."""
     if formatter.tool.mode == DIFF:
         outputs = _format_by_diff(formatter, sources)
-    elif formatter.tool.mode == IN_PLACE:
-        outputs = _format_in_place(formatter, sources)
+    elif formatter.tool.mode == REWRITE:
+        outputs = _format_copies(formatter, sources)
     else:
         outputs = _format_by_printing(formatter, sources)
     return {path: _encoded_like(sources[path], output) for path, output in outputs.items()}
@@ -43,7 +45,7 @@ def format_text(
     Raises UnparsableError for a syntax error in the text, and ToolError for any other failure.
     """
     tool = formatter.tool
-    if tool.command:
+    if tool.mode == REWRITE:
         return _encoded_like(source, _format_a_copy(formatter, path, source))
     text = source.removeprefix(BOM)  # with one, ruff's ranges miss
     arguments = formatter.fill_in_file(tool.stdin_arguments, path)
@@ -61,20 +63,11 @@ def format_text(
     return _encoded_like(source, result.stdout)
 
 
-def overwrite(path: str, content: bytes) -> None:
-    """Write a file: atomically, unless a new one would have another owner or break a hard link."""
-    status = os.stat(path)
-    is_ours = not hasattr(os, "geteuid") or status.st_uid == os.geteuid()
-    if is_ours and status.st_nlink == 1 and os.access(os.path.dirname(path), os.W_OK):
-        state.write_atomically(path, content, stat.S_IMODE(status.st_mode))
-    else:
-        with open(path, "wb") as file:
-            file.write(content)
-
-
-def _run_on_files(formatter: ProjectTool[Formatter], sources: FileContents) -> process.Result:
-    files = map(formatter.file_argument, sources)
-    return formatter.run([*formatter.tool.batch_arguments, *formatter.arguments, *files])
+def _run_on_files(
+    formatter: ProjectTool[Formatter], paths: Iterable[str], cwd: str = ""
+) -> process.Result:
+    files = map(formatter.file_argument, paths)
+    return formatter.run([*formatter.tool.batch_arguments, *formatter.arguments, *files], cwd=cwd)
 
 
 def _format_by_diff(formatter: ProjectTool[Formatter], sources: FileContents) -> dict[str, bytes]:
@@ -118,53 +111,68 @@ def _format_by_printing(
     return outputs
 
 
-def _format_in_place(formatter: ProjectTool[Formatter], sources: FileContents) -> dict[str, bytes]:
-    """Let a tool that can only rewrite files do so, read them, and put them back."""
-    statuses = {path: os.stat(path) for path in sources}
-    try:
-        result = _run_on_files(formatter, sources)
-    finally:
-        texts = {path: read_bytes(path) for path in sources}
-        for path, text in texts.items():
-            _put_back(path, text, sources[path], statuses[path])
+def _format_copies(formatter: ProjectTool[Formatter], sources: FileContents) -> dict[str, bytes]:
+    result, texts = _rewrite_copies(formatter, sources)
     suspects = _suspects(sources, result)
-    outputs = {}
-    for path, text in texts.items():
-        # Some commands, such as pre-commit's, fail in order to say that they changed a file.
-        if path not in suspects or text != sources[path]:
-            outputs[path] = text or sources[path]
-    return outputs
-
-
-def _put_back(path: str, text: bytes | None, source: bytes, status: os.stat_result) -> None:
-    """Give a file that now holds `text` its earlier content and times.
-
-    Formatting adds no words. A file that gained some may have been saved meanwhile, so it stays.
-    """
-    if text is None or text == source or _has_new_words(source, text):
-        return
-    overwrite(path, source)
-    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
-
-
-def _has_new_words(source: bytes, text: bytes) -> bool:
-    known = {b"", *_split_words(source)}
-    complete_words = _split_words(text)[:-1]  # a tool that was cut off may have written half of one
-    return not known.issuperset(complete_words)
-
-
-def _split_words(content: bytes) -> list[bytes]:
-    return re.split(rb"[^a-z0-9]+", content.lower())
+    # Some commands, such as pre-commit's, fail in order to say that they changed a file.
+    return {
+        path: text for path, text in texts.items() if path not in suspects or text != sources[path]
+    }
 
 
 def _format_a_copy(formatter: ProjectTool[Formatter], path: str, source: bytes) -> bytes:
-    with _scratch_folder() as scratch:
-        copy = _create_file(scratch, os.path.basename(path), source)
-        result = formatter.run([copy])
-        text = read_bytes(copy) or source
-    if result.code != 0 and text == source:
-        raise UnparsableError(_error_text(result).replace(copy, formatter.job.relative(path)))
-    return text
+    result, texts = _rewrite_copies(formatter, {path: source})
+    if result.code == 0 or texts[path] != source:
+        return texts[path]
+    error = _COPY_PREFIX.sub("", _error_text(result))
+    if re.search(formatter.tool.syntax_error, error):
+        raise UnparsableError(error)
+    raise formatter.failure(error)
+
+
+def _rewrite_copies(
+    formatter: ProjectTool[Formatter], sources: FileContents
+) -> tuple[process.Result, dict[str, bytes]]:
+    """Let a tool that can only rewrite files work on copies. Gives what those then hold."""
+    if formatter.tool.command:
+        with _copies_beside(sources) as copies:
+            return _run_on_files(formatter, copies.values()), _read_copies(copies, sources)
+    # It imports tempfile, which is slow, and a formatter that prints a diff needs none.
+    from recipes.engines.toolchain.scratch_tree import moved, scratch_tree
+
+    # Here the copies keep their paths, so every exclusion and override in the config applies.
+    root = formatter.job.root
+    with scratch_tree(root, sources) as top:
+        result = _run_on_files(formatter, sources, cwd=moved(formatter.folder, root, top))
+        copies = {path: moved(path, root, top) for path in sources}
+        return result, _read_copies(copies, sources)
+
+
+@contextmanager
+def _copies_beside(sources: FileContents) -> Iterator[dict[str, str]]:
+    """A hidden copy in each file's own folder, by the file's path.
+
+    A command from config has to run in the real project: in a scratch tree, `uv run` would install
+    that tree into the project's virtualenv, and a container would not see the files.
+    """
+    prefix = f".hookbook-{os.urandom(4).hex()}."
+    copies = {}
+    try:
+        for path, source in sources.items():
+            folder, name = os.path.split(path)
+            copies[path] = os.path.join(folder, prefix + name)
+            mode = os.stat(path).st_mode & _PERMISSION_BITS
+            with open(copies[path], "xb", opener=partial(os.open, mode=mode)) as file:
+                file.write(source)
+        yield copies
+    finally:
+        for copy in copies.values():
+            with suppress(OSError):
+                os.unlink(copy)
+
+
+def _read_copies(copies: Mapping[str, str], sources: FileContents) -> dict[str, bytes]:
+    return {path: read_bytes(copy) or sources[path] for path, copy in copies.items()}
 
 
 def _suspects(sources: FileContents, result: process.Result) -> list[str]:

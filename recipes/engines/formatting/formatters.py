@@ -22,7 +22,7 @@ from recipes.engines.toolchain.tool_job import ToolJob
 # How a formatter answers for many files in one call.
 DIFF = "diff"
 PRINT = "print"
-IN_PLACE = "in place"
+REWRITE = "rewrite"  # it can only rewrite files, so it is given copies
 
 _PRE_COMMIT = ".pre-commit-config.yaml"
 
@@ -121,9 +121,8 @@ class Biome(Formatter):
             note="the formatter on",
         ),
     )
-    mode = IN_PLACE
+    mode = REWRITE  # on stdin it ignores its excludes and, before 2.0, turns `✔` into `√`
     batch_arguments = ("format", "--write", "--colors=off", "--no-errors-on-unmatched")
-    stdin_arguments = ("format", "--colors=off", "--stdin-file-path={file}")
     syntax_error = r"due to parsing errors"
 
 
@@ -255,7 +254,8 @@ class Terraform(Formatter):
 class CustomFormatter(Formatter):
     """A command line from config. It gets the files as arguments, and rewrites them."""
 
-    mode = IN_PLACE
+    mode = REWRITE
+    syntax_error = ""  # there is no telling, so any failure counts as one
 
     def __init__(self, command: str) -> None:
         self.command = command

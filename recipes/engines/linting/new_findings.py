@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 
 from common.paths import is_within
 from recipes.engines.linting import baseline
-from recipes.engines.linting.earlier_tree import earlier_tree, moved
 from recipes.engines.linting.lint_output import LintFinding
 from recipes.engines.linting.linters import Linter
 from recipes.engines.toolchain.file_edit import FileEdit
 from recipes.engines.toolchain.project_tool import ProjectTool, partition, strip_colours
+from recipes.engines.toolchain.scratch_tree import moved, scratch_tree
 from recipes.engines.toolchain.tool_job import ToolError, ToolTimeoutError
 
 
@@ -126,8 +126,10 @@ def _lint_earlier_tree(
     """The findings before the edits, under today's paths; or None if they cannot be had."""
     origins = {edit.path: edit.origin for edit in edits.values()}
     new_paths = {edit.origin: edit.path for edit in edits.values()}
+    contents: dict[str, bytes | None] = dict.fromkeys(edits)
+    contents.update({edit.origin: edit.before for edit in edits.values()})
     try:
-        with earlier_tree(linter.job.root, linter.folder, list(edits.values())) as top:
+        with scratch_tree(linter.job.root, contents, linter.folder) as top:
             findings = _lint(linter, [origins.get(path, path) for path in paths], top)
     except ToolError as error:
         _report_if_timeout(linter, error)

@@ -78,4 +78,8 @@ class ToolJob:
 
     def commands_for(self, path: str, commands: Mapping[str, str]) -> list[str]:
         """Of an option's `{glob: command}`, the commands whose glob covers the file."""
-        return [line for glob, line in commands.items() if globs.covers(glob, path, [self.root])]
+        return [
+            command
+            for glob, command in commands.items()
+            if globs.covers(glob, path, [self.root], by_type=True)
+        ]

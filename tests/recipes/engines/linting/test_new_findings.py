@@ -2,7 +2,7 @@
 
 import pytest
 
-from recipes.engines.linting import earlier_tree
+from recipes.engines.toolchain import scratch_tree
 from recipes.engines.toolchain.file_edit import FileEdit
 from tests.support.toolchain import make_edits, places, run_linters
 
@@ -18,7 +18,7 @@ def test_a_moved_file_keeps_its_old_findings(stage):
 
 
 def test_a_project_too_large_to_copy_is_judged_by_the_written_lines(stage, monkeypatch):
-    monkeypatch.setattr(earlier_tree, "MAX_FILES", 0)
+    monkeypatch.setattr(scratch_tree, "MAX_FILES", 0)
     stage.commit({**TSC, "a.ts": "old;\n"})
     assert places(run_linters(stage, make_edits(stage, {"a.ts": "old;\nfresh;\n"}))) == ["a.ts:2"]
 

@@ -1,17 +1,16 @@
-"""A scratch copy of the project as it was before some edits, for a linter to compare with."""
+"""A scratch copy of the project in which some files have other contents, for a tool to work in."""
 
 from __future__ import annotations
 
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from common.paths import is_within
 from recipes.engines import file_kinds
 from recipes.engines.toolchain import locate
-from recipes.engines.toolchain.file_edit import FileEdit
 
 MAX_FILES = 20_000
 MAX_BYTES = 200_000_000
@@ -19,14 +18,17 @@ _MAX_FILE_BYTES = 10_000_000
 
 
 @contextmanager
-def earlier_tree(root: str, folder: str, edits: Sequence[FileEdit]) -> Iterator[str]:
+def scratch_tree(
+    root: str, contents: Mapping[str, bytes | None], source_folder: str = ""
+) -> Iterator[str]:
     """Make the copy, and give its top. Raises OSError if it is too large, or cannot be made.
 
-    The sources in `folder` are copied, as some tools do not follow links. All else is linked.
+    `contents` has what some files are to hold, by their paths in the project; None leaves one out.
+    The sources in `source_folder` are copied, as some tools follow no links. All else is linked.
     """
     with tempfile.TemporaryDirectory(prefix="hookbook-") as scratch:
         top = os.path.join(os.path.realpath(scratch), os.path.basename(root))
-        _TreeCopier(root, top, folder).copy_without(edits)
+        _TreeCopier(root, top, source_folder).copy_with(contents)
         yield top
 
 
@@ -46,16 +48,16 @@ class _TreeCopier:
         self._files = 0
         self._bytes = 0
 
-    def copy_without(self, edits: Sequence[FileEdit]) -> None:
-        """Copy the tree as it is, but for the edited files, which get their earlier contents."""
-        edited = {edit.path for edit in edits} | {edit.origin for edit in edits}
-        # The folders come first, so that no earlier content is ever written through a link.
-        folders = self._make_folders({self._source_folder, *map(os.path.dirname, edited)})
-        for edit in edits:
-            if edit.before is not None:
-                with open(self._in_copy(edit.origin), "wb") as file:
-                    file.write(edit.before)
-        done = edited | folders
+    def copy_with(self, contents: Mapping[str, bytes | None]) -> None:
+        """Copy the tree as it is, but for these files."""
+        # The folders come first, so that no content is ever written through a link.
+        needed = {self._source_folder or self._root, *map(os.path.dirname, contents)}
+        folders = self._make_folders(needed)
+        for path, content in contents.items():
+            if content is not None:
+                with open(self._in_copy(path), "wb") as file:
+                    file.write(content)
+        done = folders.union(contents)
         self._pending = list(filter(os.path.isdir, folders))
         while self._pending:
             for entry in list(os.scandir(self._pending.pop())):
@@ -78,8 +80,8 @@ class _TreeCopier:
         target = self._in_copy(entry.path)
         if entry.is_symlink():
             os.symlink(os.readlink(entry.path), target)
-        elif not is_within(entry.path, self._source_folder) or not _is_source(entry):
-            os.symlink(entry.path, target, target_is_directory=entry.is_dir())
+        elif not self._is_copied(entry):
+            _link(entry, target)
         elif entry.is_dir():
             os.mkdir(target)
             self._pending.append(entry.path)
@@ -89,6 +91,22 @@ class _TreeCopier:
         self._files += 1
         if self._files > MAX_FILES or self._bytes > MAX_BYTES:
             raise OSError("the project is too large to copy")
+
+    def _is_copied(self, entry: os.DirEntry[str]) -> bool:
+        if not self._source_folder:
+            return False
+        return is_within(entry.path, self._source_folder) and _is_source(entry)
+
+
+def _link(entry: os.DirEntry[str], target: str) -> None:
+    """Link to the entry. Windows may allow no links: there a file is copied, and a folder left."""
+    try:
+        os.symlink(entry.path, target, target_is_directory=entry.is_dir())
+    except OSError:
+        if os.name != "nt":
+            raise
+        if entry.is_file():
+            shutil.copy(entry.path, target)
 
 
 def _is_left_out(entry: os.DirEntry[str]) -> bool:

@@ -1,6 +1,6 @@
 import pytest
 
-from recipes.engines.linting import earlier_tree
+from recipes.engines.toolchain.scratch_tree import scratch_tree
 from tests.support.toolchain import (
     make_edits,
 )
@@ -13,6 +13,7 @@ def test_the_copy_never_writes_into_the_project(stage):
     edits = make_edits(stage, {".hidden/b.py": "2", "lib/c.py": None, "app/new/e.py": "2"})
     make_edits(stage, {"app/target/CACHEDIR.TAG": "", "app/target/built.py": "3"})
     status = stage.git("diff")
-    with earlier_tree.earlier_tree(str(stage.root), str(stage.root / "app"), edits) as top:
+    earlier = {edit.path: edit.before for edit in edits}
+    with scratch_tree(str(stage.root), earlier, str(stage.root / "app")) as top:
         listed = stage.run("find", "-L", top, "-name", "*.py", "-exec", "cat", "{}", "+").text
     assert listed == "1111" and stage.git("diff") == status
