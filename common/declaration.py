@@ -56,6 +56,8 @@ class Declaration:
         self.handlers: list[tuple[str, tuple[str, ...], AnyHandler]] = []
         #: For each event, the seconds that the client must allow the hook.
         self.timeouts: dict[str, int] = {}
+        #: For each event, what the client's spinner shows while the hook runs.
+        self.spinners: dict[str, str] = {}
         #: The events that have a handler which is not `on_demand`.
         self.always: set[str] = set()
 

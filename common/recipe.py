@@ -35,11 +35,13 @@ class Recipe(Declaration):
         tools: Sequence[str] = (),
         timeout: int = DEFAULT_TIMEOUT,
         on_demand: bool = False,
+        spinner: str = "",
     ) -> Callable[[SomeHandler], SomeHandler]:
         """Register `handler(event, context) -> Reply | None`. Several run in the order written.
 
         `timeout` is how many seconds the client must allow the hook for these events. For a
         handler that is `on_demand`, Python starts only after `common.runtime.idle.wake`.
+        `spinner` is shown while the event's hook runs, which all recipes share, on or off.
         """
 
         def register(handler: SomeHandler) -> SomeHandler:
@@ -50,6 +52,8 @@ class Recipe(Declaration):
                 wanted_tools = tuple(tools) if issubclass(event, ToolEvent) else ()
                 self.handlers.append((name, wanted_tools, handler))
                 self.timeouts[name] = max(timeout, self.timeouts.get(name, 0))
+                if spinner:
+                    self.spinners[name] = spinner
                 if not on_demand:
                     self.always.add(name)
             return handler

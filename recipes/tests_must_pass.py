@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 MAX_TIMEOUT = 1800
 HOOK_TIMEOUT = 2 * MAX_TIMEOUT + 120  # one agent may first wait for another's run
+SPINNER = "Running tests, if any are due"
 READ_ONLY_AGENTS = ("Explore", "Plan")
 MAX_SUITES_SHOWN = 3
 MAX_SUSPICIONS_SHOWN = 8
@@ -62,7 +63,7 @@ def note_session_start(event: SessionStart, context: Context) -> None:
     session_start_time(event.session_id)
 
 
-@recipe.on(Stop, timeout=HOOK_TIMEOUT)
+@recipe.on(Stop, timeout=HOOK_TIMEOUT, spinner=SPINNER)
 def check_at_stop(event: Stop, context: Context) -> Reply | None:
     """Send the agent back, or let it go; and give the person every notice that has waited."""
     if event.permission_mode == "plan" or event.working_agents:
@@ -81,7 +82,7 @@ def check_at_stop(event: Stop, context: Context) -> Reply | None:
     return reply.message("\n".join(f"tests-must-pass: {notice}" for notice in notices)) + block
 
 
-@recipe.on(TaskCompleted, TeammateIdle, SubagentStop, timeout=HOOK_TIMEOUT)
+@recipe.on(TaskCompleted, TeammateIdle, SubagentStop, timeout=HOOK_TIMEOUT, spinner=SPINNER)
 def check_in_mid_turn(event: Event, context: Context) -> Reply | None:
     """Send an agent back. The client shows the person nothing here, so notices wait for Stop."""
     if event.permission_mode == "plan" or event.agent_type in READ_ONLY_AGENTS:

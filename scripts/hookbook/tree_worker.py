@@ -33,6 +33,7 @@ def describe(recipe: Recipe) -> dict[str, Any]:
         "user_only": recipe.user_only,
         "events": {event: list(tools) for event, tools in recipe.events.items()},
         "timeouts": recipe.timeouts,
+        "spinners": getattr(recipe, "spinners", {}),  # the tree may be a copy of an older version
         "always": sorted(recipe.always),
         "has_scenario": recipe.play is not None,
     }

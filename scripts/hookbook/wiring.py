@@ -29,6 +29,7 @@ class Declared:
     user_only: bool
     events: dict[str, list[str]]  # the tools that it wants for each event; none means all
     timeouts: dict[str, int]
+    spinners: dict[str, str]
     always: list[str]  # the events that are not only on demand
     has_scenario: bool
 
@@ -46,6 +47,7 @@ class Slot:
     matcher: str
     recipes: list[str]
     timeout: int
+    spinner: str = ""
 
 
 def slots(recipes: Sequence[Declared], *, plugin: bool) -> list[Slot]:
@@ -103,7 +105,9 @@ def _slot(
     event = name.partition(":")[0]
     timeouts = [recipe.timeouts[event] for recipe in handlers]
     always_run = [recipe.name for recipe in handlers if event in recipe.always]
-    return Slot(name, event, matcher, always_run, max([min_timeout, *timeouts]))
+    spinners = [recipe.spinners[event] for recipe in handlers if event in recipe.spinners]
+    timeout = max([min_timeout, *timeouts])
+    return Slot(name, event, matcher, always_run, timeout, "; ".join(spinners))
 
 
 def worktree_slots(recipes: Sequence[Declared]) -> list[Slot]:
@@ -124,6 +128,8 @@ def hook_entries(wired: Sequence[Slot], command: Callable[[str], str]) -> dict[s
         if slot.matcher:
             group["matcher"] = slot.matcher
         handler = {"type": "command", "command": command(slot.name), "timeout": slot.timeout}
+        if slot.spinner:
+            handler["statusMessage"] = slot.spinner
         group["hooks"] = [handler]
         entries.setdefault(slot.event, []).append(group)
     return entries
