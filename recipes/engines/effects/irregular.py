@@ -31,9 +31,14 @@ _PRINT_FOR_DELETE = {
 }
 _CURL_OUTPUTS = ("-o", "--output", "-D", "--dump-header", "--trace", "--trace-ascii")
 _CURL_VALUED = " ".join(
-    [*_CURL_OUTPUTS, "-X -H -d -u -A -e -F -m -w -b -c -T -x --request --header --data --proto"]
+    [
+        *_CURL_OUTPUTS,
+        "-X -H -d -u -A -e -F -m -w -b -c -T -x --request --header --data --proto"
+        " --data-raw --data-binary --data-urlencode --json --user --form --cookie --referer --proxy"
+        " --max-time --connect-timeout --retry --write-out --cacert --cert --key --user-agent",
+    ]
 )
-_WGET_VALUED = "-O -P -o -U --output-document --method"
+_WGET_VALUED = "-O -P -o -U --output-document --method --header --post-data --body-data"
 
 
 class ModeChange(Effect):

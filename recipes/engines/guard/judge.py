@@ -36,6 +36,7 @@ class Judge:
         self._cwd = cwd
         self._check = check
         self._findings: list[Finding] = []
+        self._reported: set[Command | None] = set()
         self._notes: list[tuple[Command, str]] = []
         self._losses: Losses | None = None
 
@@ -43,11 +44,16 @@ class Judge:
         self, rule: Rule, command: Command | None, at_stake: str = "", safer: str = ""
     ) -> None:
         """Stop `command`. `at_stake` names what would be lost; `safer` overrides the rule's."""
+        self._reported.add(command)
         action = self._action_for(rule)
         if action != OFF:
             self._findings.append(Finding(rule, action, command, at_stake, safer or rule.safer))
         elif command:
             self.note(command, f"{rule.id} would stop this, but it is off")
+
+    def has_reported(self, command: Command) -> bool:
+        """Whether a rule has already spoken about the command, even one that is off."""
+        return command in self._reported
 
     def _action_for(self, rule: Rule) -> str:
         chosen = self.settings.rules

@@ -14,12 +14,19 @@ class Arguments:
     `Arguments(["-rf", "-t", "dir", "a"], valued="-t --target")` has -r, -f, -t and operand a.
 
     valued:    the options that take a value, separated by spaces. `--name=value` needs no entry.
+    attached:  the short options that take a value only if it is attached, as in `-uno`.
     clusters:  `-rf` means `-r -f`. Turn it off for programs with options like `-auto-approve`.
     permute:   options may follow operands. Off, the first operand ends them, as in a wrapper.
     """
 
     def __init__(
-        self, args: list[str], valued: str = "", *, clusters: bool = True, permute: bool = True
+        self,
+        args: list[str],
+        valued: str = "",
+        *,
+        attached: tuple[str, ...] = (),
+        clusters: bool = True,
+        permute: bool = True,
     ) -> None:
         #: (name, value) in order; the value of a flag is the empty string.
         self.options: list[tuple[str, str]] = []
@@ -44,7 +51,7 @@ class Arguments:
             if argument.startswith("--") or not clusters or argument in takes_value:
                 options = _single_option(argument, takes_value)
             else:
-                options = _cluster(argument, takes_value)
+                options = _cluster(argument, takes_value, attached)
             for name, value in options:
                 if value is None:
                     _, value = next(rest, (0, ""))
@@ -77,14 +84,19 @@ def _single_option(argument: str, takes_value: list[str]) -> list[tuple[str, str
     return [(name, value)]
 
 
-def _cluster(argument: str, takes_value: list[str]) -> list[tuple[str, str | None]]:
+def _cluster(
+    argument: str, takes_value: list[str], attached: tuple[str, ...]
+) -> list[tuple[str, str | None]]:
     """Split `-rf` or `-rtdir`. The last value is None if the next argument holds it."""
     options: list[tuple[str, str | None]] = []
     for end, letter in enumerate(argument[1:], 2):
         name = "-" + letter
         if name in takes_value:
-            attached = argument[end:]  # in `cut -d=`, the sign is the value
-            options.append((name, attached.removeprefix("=") or attached or None))
+            rest = argument[end:]  # in `cut -d=`, the sign is the value
+            options.append((name, rest.removeprefix("=") or rest or None))
+            break
+        if name in attached:
+            options.append((name, argument[end:]))
             break
         options.append((name, ""))
     return options

@@ -7,28 +7,32 @@
     gh repo edit --visibility=public   an option with this value
     rclone sync !-n                    an option that must be absent
 
-No program's options need to be known: a word that follows an option may be that option's value,
-so it may be skipped, and `kubectl -n shop delete` matches `kubectl delete`.
+`option_syntax` says which options of a program take a value. After any other option, a word may
+be its value, and so may be skipped: `tool -n shop delete` matches `tool delete`.
 """
 
 from __future__ import annotations
 
-from recipes.engines.shell.arguments import Arguments
+from recipes.engines.shell.option_syntax import syntax_of
 from recipes.engines.shell.unknown import shown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from recipes.engines.shell.command import Command
 
-_DRY_RUN_OPTIONS = (
-    "--dry-run|--dryrun|-dry-run|--what-if|-whatif|--pretend|--simulate|--noop|--preview-only"
-    "|--generate-cli-skeleton|-help|--help"
-)
+_HELP_OPTIONS = ("--help", "-help")
+#: To these `-h` means halt.
+_HALTING = ("shutdown", "halt", "poweroff", "reboot")
 _SWITCHED_OFF = ("false", "none")
 _MAX_GAP = 4
+#: With more letters, `-force` and its like are more likely one option than a cluster.
 _MAX_CLUSTER = 5
 _MAX_SEARCHED_WORDS = 40
 _MAX_SHOWN_OPERANDS = 20
+# What a word is, by what stands before it.
+_OPERAND = "operand"
+_POSSIBLE_VALUE = "possible value"
+_VALUE = "value"
 
 
 def fits(pattern: str, word: str) -> bool:
@@ -49,6 +53,23 @@ def _fits_one(choice: str, word: str) -> bool:
     return word.startswith(first) and word[at:].endswith(last)
 
 
+def _is_option(argument: str) -> bool:
+    """Whether it starts with a dash, and is neither `-` nor a sentence."""
+    if not argument.startswith("-") or argument == "-":
+        return False
+    is_short_with_value = argument[1].isalpha()  # as in `-m"a note"`
+    return is_short_with_value or " " not in argument.partition("=")[0]
+
+
+def _split_cluster(argument: str, valued: tuple[str, ...]) -> tuple[str, str]:
+    """The letters of a cluster, up to the first that takes a value, and that value."""
+    letters, _, value = argument[1:].partition("=")
+    for end, letter in enumerate(letters, 1):
+        if "-" + letter in valued:
+            return letters[:end], argument[1 + end :].removeprefix("=")
+    return letters, value
+
+
 class PatternCall:
     """A command as words and options, for matching patterns. What follows `--` is words."""
 
@@ -57,42 +78,62 @@ class PatternCall:
         self.words: list[str] = []
         #: (name, what may be its value). `-af` is there as itself, as -a and as -f.
         self.options: list[tuple[str, str]] = []
-        #: For each word, whether it directly follows an option.
-        self._may_be_value: list[bool] = []
-        arguments = Arguments(command.args, clusters=False)
-        options = dict(zip(arguments.option_positions, arguments.options))
-        separator = None
-        if arguments.separator is not None:
-            separator = arguments.separator + len(options)
-        after_option = False
-        for position, argument in enumerate(command.args):
-            if position in options and not self._is_prose(position, after_option=after_option):
-                self._add_option(position, *options[position])
-                after_option = "=" not in argument
-                continue
-            if position != separator:
-                self.words.append(argument)
-                self._may_be_value.append(after_option)
-            after_option = False
+        self._roles: list[str] = []
+        self._syntax = syntax_of(command.name)
+        self._leading = self._syntax.leading
+        self._has_subcommand = False
+        self._read(command.args)
 
-    def _is_prose(self, position: int, *, after_option: bool) -> bool:
-        """Whether an argument that starts like an option is a sentence or a commit message."""
-        args = self.command.args
-        if " " in args[position].partition("=")[0]:
-            return True
-        is_git = self.command.name == "git"
-        return is_git and after_option and args[position - 1] in ("-m", "-am", "--message")
+    def _read(self, args: list[str]) -> None:
+        role = _OPERAND
+        for position, argument in enumerate(args):
+            if argument == "--" and role != _VALUE:
+                for word in args[position + 1 :]:
+                    self._add_word(word, _OPERAND)
+                return
+            if role != _VALUE and _is_option(argument):
+                following = args[position + 1] if position + 1 < len(args) else ""
+                role = self._add_option(argument, following)
+            else:
+                self._add_word(argument, role)
+                role = _OPERAND
 
-    def _add_option(self, position: int, name: str, value: str) -> None:
-        args = self.command.args
-        if value in _SWITCHED_OFF:
+    def _add_word(self, word: str, role: str) -> None:
+        """Add a word. The first that is no value may be a subcommand, with options of its own."""
+        self.words.append(word)
+        self._roles.append(role)
+        if role == _VALUE:
             return
-        if "=" not in args[position] and position + 1 < len(args):
-            value = args[position + 1]
-        self.options.append((name, value))
-        letters = name[1:]
-        if 1 < len(letters) <= _MAX_CLUSTER and letters.isalpha():
-            self.options += [("-" + letter, value) for letter in letters]
+        self._leading = ()
+        syntax = syntax_of(self.command.name, word)
+        if not self._has_subcommand and syntax is not self._syntax:
+            self._syntax = syntax
+            self._leading = syntax.leading
+            self._has_subcommand = True
+        elif role == _OPERAND:
+            self._has_subcommand = True
+
+    def _add_option(self, argument: str, following: str) -> str:
+        """Add an option or a cluster of them, and return the role of a word after it."""
+        name, equals, value = argument.partition("=")
+        if value in _SWITCHED_OFF:
+            return _OPERAND
+        self.options.append((name, value if equals else following))
+        valued = self._syntax.valued + self._leading
+        if name in valued:
+            return _OPERAND if equals else _VALUE
+        if self._syntax.clusters and len(name) > len("-x") and not name.startswith("--"):
+            return self._add_cluster(argument, following, valued)
+        return _OPERAND if equals else _POSSIBLE_VALUE
+
+    def _add_cluster(self, argument: str, following: str, valued: tuple[str, ...]) -> str:
+        """Add the letters of `-af`, `-mnote` or `-amnote`. Returns the role of a word after it."""
+        letters, value = _split_cluster(argument, valued + self._syntax.attached)
+        if len(letters) <= _MAX_CLUSTER and letters.isalpha():
+            self.options += [("-" + letter, value or following) for letter in letters]
+        if value:
+            return _OPERAND
+        return _VALUE if "-" + letters[-1:] in valued else _POSSIBLE_VALUE
 
     def has(self, pattern: str) -> bool:
         """Whether an option fits a pattern such as `-f|--force` or `--env=prod*`."""
@@ -110,7 +151,9 @@ class PatternCall:
     def positions(self, pattern: str) -> list[int] | None:
         """Which words match a pattern that has no program in it; None if it does not match."""
         wanted_words = []
-        for token in pattern.split():
+        value_tokens = set()  # only what the pattern puts after an option matches a sure value
+        tokens = pattern.split()
+        for previous, token in zip(["", *tokens], tokens):
             if token.startswith("!"):
                 if self.has(token.lstrip("!")):
                     return None
@@ -119,16 +162,23 @@ class PatternCall:
                     return None
             else:
                 wanted_words.append(token)
-        return self._match(wanted_words, 0)
+                if previous.startswith("-"):
+                    value_tokens.add(token)
+        return self._match(wanted_words, 0, value_tokens)
 
     def after(self, pattern: str) -> list[str] | None:
-        """The words after those that match the pattern; None if it does not match."""
+        """The words after those that match, without options' values; None if it does not match."""
         positions = self.positions(pattern)
         if positions is None:
             return None
-        return self.words[max(positions, default=-1) + 1 :]
+        start = max(positions, default=-1) + 1
+        return [word for word, _ in self._possible_operands(start)]
 
-    def _match(self, tokens: list[str], start: int) -> list[int] | None:
+    def _possible_operands(self, start: int = 0) -> list[tuple[str, str]]:
+        pairs = zip(self.words[start:], self._roles[start:])
+        return [(word, role) for word, role in pairs if role != _VALUE]
+
+    def _match(self, tokens: list[str], start: int, value_tokens: set[str]) -> list[int] | None:
         if tokens in ([], ["..."]):
             return []
         gap = 0
@@ -137,9 +187,12 @@ class PatternCall:
             tokens = tokens[1:]
         wanted, *rest = tokens
         for at in range(start, min(len(self.words), start + _MAX_SEARCHED_WORDS)):
-            if fits(wanted, self.words[at]) and (later := self._match(rest, at + 1)) is not None:
-                return [at, *later]
-            if not self._may_be_value[at]:
+            is_candidate = self._roles[at] != _VALUE or wanted in value_tokens
+            if is_candidate and fits(wanted, self.words[at]):
+                later = self._match(rest, at + 1, value_tokens)
+                if later is not None:
+                    return [at, *later]
+            if self._roles[at] == _OPERAND:
                 gap -= 1
                 if gap < 0 or self.words[at] == "delete":  # names follow it, not verbs
                     break
@@ -161,31 +214,36 @@ class PatternCall:
         return None
 
     def is_dry_run(self) -> bool:
-        """Whether it is a dry run, or a request for help."""
+        """Whether it is a dry run that the program honours, or a request for help."""
+        name = self.command.name
         args = self.command.args
         if not args:
             return False
-        if "help" in (args[0], args[-1]):
+        if args[0] == "help" or (args[-1] == "help" and name == "aws"):
             return True
-        # `-h` with a value is a host, and to shutdown it means halt.
-        if args[-1] == "-h" and self.command.name != "shutdown":
+        if args[-1] == "-h" and name not in _HALTING:  # with a value it is a host
             return True
-        return self.has(_DRY_RUN_OPTIONS)
+        harmless = self._syntax.dry_run + _HELP_OPTIONS
+        return any(option in harmless for option, _ in self.options)
+
+    def operands(self) -> list[str]:
+        """The words that are surely no option's value."""
+        return [word for word, role in self._possible_operands() if role == _OPERAND]
 
     def possible_first_operands(self, words: list[str]) -> list[str]:
-        """Of these last words of the call, those that may be the first operand."""
+        """Of the words that `after` or `find` gave, those that may be the first operand."""
         candidates = []
-        for word, may_be_value in self._with_flags(words):
+        for word, role in self._with_roles(words):
             candidates.append(word)
-            if not may_be_value:
+            if role == _OPERAND:
                 break
         return candidates
 
     def shown_operands(self, words: list[str]) -> str:
-        """Of these last words of the call, those that are surely operands, listed for a person."""
-        flagged = self._with_flags(words)[:_MAX_SHOWN_OPERANDS]
-        return ", ".join(shown(word) for word, may_be_value in flagged if not may_be_value)
+        """Of the words that `after` or `find` gave, the sure operands, listed for a person."""
+        pairs = self._with_roles(words)[:_MAX_SHOWN_OPERANDS]
+        return ", ".join(shown(word) for word, role in pairs if role == _OPERAND)
 
-    def _with_flags(self, last_words: list[str]) -> list[tuple[str, bool]]:
-        start = len(self.words) - len(last_words)
-        return list(zip(last_words, self._may_be_value[start:]))
+    def _with_roles(self, last_words: list[str]) -> list[tuple[str, str]]:
+        pairs = self._possible_operands()
+        return pairs[len(pairs) - len(last_words) :]

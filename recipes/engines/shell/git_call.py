@@ -7,6 +7,7 @@ import os
 from common.paths import is_within
 from recipes.engines.shell.arguments import Arguments, words
 from recipes.engines.shell.command import Command, join_path
+from recipes.engines.shell.option_syntax import syntax_of
 from recipes.engines.shell.pathname_expansion import matches
 from recipes.engines.shell.unknown import replace_unknown
 
@@ -20,23 +21,6 @@ BUILTIN_SUBCOMMANDS = frozenset(words("""
     shortlog show show-ref sparse-checkout stash status submodule switch symbolic-ref tag
     update-index update-ref version worktree write-tree
 """))
-_GLOBAL_VALUED = "-C -c --git-dir --work-tree --namespace --config-env"
-#: subcommand -> its options that take a value
-_VALUED = {
-    "checkout": "-b -B --orphan --conflict --pathspec-from-file",
-    "switch": "-c -C --create --force-create --orphan --conflict",
-    "restore": "-s --source --conflict --pathspec-from-file",
-    "clean": "-e --exclude",
-    "commit": "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer",
-    "stash": "-m --message",
-    "push": "-o --push-option --repo --receive-pack --exec",
-    "branch": "-u --set-upstream-to --format --sort --points-at",
-    "tag": "-m -F -u --message --file",
-    "merge": "-m -s -X --strategy",
-    "rebase": "-x --exec",
-    "update-ref": "-m",
-    "worktree": "-b -B --reason",
-}
 #: Options that matter enough to be recognised when they are abbreviated.
 _DECISIVE = ("--hard", "--force", "--delete", "--mirror", "--dry-run", "--worktree", "--cached")
 _MIN_ABBREVIATION = len("--ha")
@@ -56,12 +40,13 @@ class GitCall:
 
     def __init__(self, command: Command) -> None:
         self.command = command
-        before = Arguments(command.args, _GLOBAL_VALUED, permute=False)
+        before = Arguments(command.args, " ".join(syntax_of("git").leading), permute=False)
         #: The options before the subcommand, as (name, value).
         self.global_options = before.options
         self.subcommand = before.operands[0] if before.operands else ""
         self.args = before.operands[1:]
-        self.arguments = Arguments(self.args, _VALUED.get(self.subcommand, ""))
+        syntax = syntax_of("git", self.subcommand)
+        self.arguments = Arguments(self.args, " ".join(syntax.valued), attached=syntax.attached)
         self.arguments.options = [
             (_spelled_out(name), value) for name, value in self.arguments.options
         ]

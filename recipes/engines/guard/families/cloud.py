@@ -131,6 +131,8 @@ _TABLES = {
         aws * admin-delete-*|force-delete-*
         aws route53 change-resource-record-sets --change-batch=*"DELETE"*
         az account ... cancel
+        az ad sp|app credential reset !--append
+        gcloud ... undeploy
         aliyun * Delete*|Release*
         doctl|hcloud|linode-cli|openstack ... rebuild
         yc|ovhcloud|upctl|databricks|confluent ... delete|destroy|permanent-delete
@@ -158,7 +160,7 @@ _TABLES = {
         fly|flyctl postgres|pg|mpg|redis|storage destroy|delete
         fly|flyctl scale count 0
         vercel|vc remove|rm
-        vercel|vc project|projects|domains|dns|env|blob remove|rm
+        vercel|vc project|projects|domain|domains|dns|env|blob remove|rm
         netlify|netlify-cli|ntl sites:delete
         wrangler delete
         wrangler d1|queues|vectorize|hyperdrive|secret|kv:namespace|kv:bulk delete
@@ -213,27 +215,28 @@ _INTERRUPTIONS = """
     fly|flyctl secrets unset
     fly|flyctl machine|machines|apps stop|kill|suspend
 """
-_VALUED = "--exclude|--include|--profile|--region|--acl|--cache-control|--transfers|--config|-x"
 
 
 def check(command: Command, judge: Judge) -> None:
     call = PatternCall(command)
-    endpoints = [*call.values("--endpoint-url"), command.env.get("AWS_ENDPOINT_URL", "")]
-    if call.is_dry_run() or any(map(is_loopback, endpoints)):
+    if call.is_dry_run() or _has_local_endpoint(call):
         return
     if (rest := call.find(_REMOVALS)) is not None:
-        _check_removal(call, _without_values(rest, call), judge)
+        _check_removal(call, rest, judge)
     elif (rest := call.find(_MIRRORS)) is not None:
-        _check_mirror(_without_values(rest, call), command, judge)
+        _check_mirror(rest, command, judge)
     elif call.find(_INTERRUPTIONS) is not None and names_production(command):
         judge.report(OUTAGE, command)
     elif call.find(_ROUTINE) is None:
         report_first(call, judge, _TABLES)
 
 
-def _without_values(words: list[str], call: PatternCall) -> list[str]:
-    values = set(call.values(_VALUED))
-    return [word for word in words if word not in values]
+def _has_local_endpoint(call: PatternCall) -> bool:
+    """Whether it talks to a stand-in such as LocalStack. The option beats the variable."""
+    endpoints = call.values("--endpoint-url")
+    if not endpoints and call.command.name == "aws":
+        endpoints = [call.command.env.get("AWS_ENDPOINT_URL", "")]
+    return any(map(is_loopback, endpoints))
 
 
 def _check_removal(call: PatternCall, targets: list[str], judge: Judge) -> None:

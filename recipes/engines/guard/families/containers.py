@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from recipes.engines.guard.families.cloud import OUTAGE
+from recipes.engines.guard.families.compose_projects import is_test_project
 from recipes.engines.guard.families.name_hints import is_production, is_throwaway
 from recipes.engines.guard.families.rule_tables import report_first
 from recipes.engines.guard.pipelines import suppliers
@@ -25,10 +26,11 @@ VOLUMES = Rule(
         "docker system prune --volumes",
         "podman system reset",
         "docker rm -fv shop-db",
+        "docker compose -f compose.yml -f compose.test.yml down -v",
     ],
     passes=[
         "docker compose down",
-        "docker compose -f compose.test.yml down -v",
+        "docker compose -p shop-test down -v",
         "docker volume rm shop_node_modules",
         "docker run --rm -v pgdata:/data alpine ls /data",
     ],
@@ -128,7 +130,7 @@ def check(command: Command, judge: Judge) -> None:
         _check_tool_image(command, judge)
     engines = [*call.values("--context|-H|--host"), command.env.get("DOCKER_HOST", "")]
     if call.find(_COMPOSE_VOLUMES) is not None:
-        if not _is_test_project(call):
+        if not is_test_project(call):
             judge.report(VOLUMES, command, "the project's named volumes")
     elif volumes := call.after("volume rm|remove"):
         if not all(map(_is_replaceable_volume, volumes)):
@@ -137,12 +139,6 @@ def check(command: Command, judge: Judge) -> None:
         judge.report(OUTAGE, command)
     elif ids := call.find(_BY_ID):
         _check_by_id(call, ids, judge)
-
-
-def _is_test_project(call: PatternCall) -> bool:
-    names = call.values("-f|--file|-p|--project-name")
-    names.append(call.command.env.get("COMPOSE_PROJECT_NAME", ""))
-    return any(map(is_throwaway, names))
 
 
 def _is_replaceable_volume(name: str) -> bool:

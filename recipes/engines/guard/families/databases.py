@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+from codecs import BOM_UTF8
 
 from recipes.engines.guard.families.database_rules import ALL_ROWS, DROP
 from recipes.engines.guard.families.name_hints import is_production, is_throwaway
+from recipes.engines.guard.families.project_files import MAX_READ_BYTES, read_start
 from recipes.engines.guard.rules import Rule, listing
 from recipes.engines.shell.arguments import Arguments, words
 from recipes.engines.shell.call_patterns import PatternCall
@@ -21,7 +23,6 @@ if TYPE_CHECKING:
 
 RULES = [DROP, ALL_ROWS]
 
-_MAX_FILE_BYTES = 1 << 20
 _MAX_INPUTS = 20
 _DESTRUCTIVE_VERBS = ("drop", "truncate", "delete", "update")
 
@@ -38,7 +39,7 @@ class _SqlClient:
 _PSQL = _SqlClient(
     sql="-c --command",
     files="-f --file",
-    valued="-d -h -p -U -v -o -P -F --dbname --host --port --username",
+    valued="-d -h -p -U -v -o -P -F -L -R -T --dbname --host --port --username --set --output",
 )
 _MYSQL = _SqlClient(
     sql="-e --execute", files="", valued="-D -h -P -u -S --database --host --port --user --socket"
@@ -100,11 +101,10 @@ def check(command: Command, judge: Judge) -> None:
     elif (rest := call.find(_SUBCOMMANDS)) is not None:
         texts = rest + call.values("--command|-c|--sql|--ddl|--query-string")
         texts += input_texts(command)
-        texts += [_read_file(file, command) for file in call.values("--file")]
+        texts += [_read_sql(file, command) for file in call.values("--file")]
         judge_sql(texts, [], command, judge)
     elif (rest := call.find(_DROPPERS)) is not None:
-        values = set(call.values("-h|-p|-U|-u|--host|--port|--username|--user"))
-        names = call.values("-d|--dbname") or [word for word in rest if word not in values]
+        names = call.values("-d|--dbname") or rest
         if not is_expendable(names, command):
             judge.report(DROP, command, ", ".join(map(database_name, names)))
 
@@ -123,9 +123,12 @@ def _check_client(client: _SqlClient, command: Command, judge: Judge) -> None:
         args = [argument for argument in args if not argument.startswith("-p")]
     arguments = Arguments(args, client.valued)
     texts = arguments.values(*client.sql) + input_texts(command)
-    texts += [_read_file(file, command) for file in arguments.values(*client.files)]
+    texts += [_read_sql(file, command) for file in arguments.values(*client.files)]
+    if arguments.starts_with("query") and command.name == "sqlcmd":
+        texts += arguments.operands[1:]
     names = arguments.values("-d", "-D", "--dbname", "--database") or arguments.operands[:1]
-    names = names or [command.env.get("PGDATABASE", "")]
+    if not names and client is _PSQL:
+        names = [command.env.get("PGDATABASE", "")]
     judge_sql(texts, names, command, judge, mysql=client is _MYSQL)
 
 
@@ -217,7 +220,7 @@ def input_texts(command: Command) -> list[str]:
         return [stdin.text]
     texts = []
     if stdin.file:
-        texts.append(_read_file(stdin.file, _opener_of_input(command)))
+        texts.append(_read_sql(stdin.file, _opener_of_input(command)))
     for feeder in stdin.commands[:_MAX_INPUTS]:
         texts += _statements_from(feeder, command)
     return texts
@@ -241,22 +244,13 @@ def _statements_from(feeder: Command, client: Command) -> list[str]:
         return [piece for argument in feeder.args for piece in _quoted_pieces(argument)]
     if feeder.name == "cat":
         files = Arguments(feeder.args).operands[:_MAX_INPUTS]
-        return [_read_file(file, feeder) for file in files]
+        return [_read_sql(file, feeder) for file in files]
     return []
 
 
-def _read_file(file: str, command: Command) -> str:
-    """The start of a script that the command runs; nothing if it cannot be read."""
-    path = command.path(file) or ""
-    if path in command.script.files:
-        return command.script.files[path]
-    if not os.path.isfile(path):
-        return ""
-    try:
-        with open(path, "rb") as opened:
-            content = opened.read(_MAX_FILE_BYTES)
-    except OSError:
-        return ""
-    if len(content) == _MAX_FILE_BYTES:  # a statement that is cut short could seem to lack WHERE
-        content = content.rpartition(b";")[0]
-    return content.decode("utf-8-sig", "replace")
+def _read_sql(file: str, command: Command) -> str:
+    """The whole statements at the start of a script. One that is cut could seem to lack WHERE."""
+    text = read_start(file, command)
+    if len(text.encode(errors="replace")) >= MAX_READ_BYTES - len(BOM_UTF8):
+        return text.rpartition(";")[0]
+    return text

@@ -51,7 +51,9 @@ RULES = [FORMAT, PARTITION, VOLUME]
 _ON_DEVICES = {
     FORMAT: """
         mkfs.ext*|mke2fs !-n
-        mkfs|mkfs.*fat|mkfs.*fs|mkfs.msdos|mkfs.udf|mkswap|mkdosfs|mkntfs|newfs*|blkdiscard !-N
+        mkfs.xfs|newfs* !-N
+        mkfs|mkfs.*fat|mkfs.btrfs|mkfs.f2fs|mkfs.*tfs|mkfs.bcachefs|mkfs.hfs*|mkfs.jfs|mkfs.reiserfs
+        mkfs.msdos|mkfs.udf|mkswap|mkdosfs|mkntfs|blkdiscard
         wipefs -a|--all|-o|--offset !-n !--no-act
         cryptsetup luksFormat|luksErase|erase
         nvme format|sanitize|delete-ns
@@ -84,6 +86,7 @@ _ALWAYS = {
     """,
     VOLUME: """
         lvremove|vgremove|pvremove|lvreduce !-t !--test
+        lvm lvremove|vgremove|pvremove|lvreduce !-t !--test
         lvresize -L=-*|--size=-*|-l=-*
         zfs destroy|rollback !-n
         zpool destroy|labelclear

@@ -56,9 +56,10 @@ RULES = [DELETE, EXPOSE, OVERRIDE]
 
 _TABLES = {
     DELETE: """
-        gh|glab repo|project|release|issue|incident|gist|secret|variable|codespace delete|remove
+        gh|glab repo|project|release|issue|incident|gist|secret|variable|codespace|cs delete|remove
         gh|glab ssh-key|gpg-key|deploy-key|schedule|label|milestone delete
         gh release delete-asset
+        gh project field-delete
         gh repo deploy-key delete
         hub delete
     """,

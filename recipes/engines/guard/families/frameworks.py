@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from recipes.engines.guard.families.database_choice import is_aimed_at_tests
 from recipes.engines.guard.families.name_hints import is_throwaway, name_parts, names_production
 from recipes.engines.guard.families.rule_tables import report_first
 from recipes.engines.guard.rules import Rule
@@ -25,11 +26,13 @@ RESET = Rule(
         "mix ecto.reset",
         "dotnet ef database drop -f",
         "npm run db:reset",
+        "php artisan migrate:fresh --env=testing",
+        "NODE_ENV=test npx prisma migrate reset",
         "RAILS_ENV=production rails db:rollback",
     ],
     passes=[
         "RAILS_ENV=test bin/rails db:reset",
-        "php artisan migrate:fresh --env=testing",
+        "DB_DATABASE=shop_test php artisan migrate:fresh",
         "DATABASE_URL=postgres://localhost/shop_test npx prisma migrate reset",
         "alembic downgrade -1",
         "npx prisma migrate dev",
@@ -49,9 +52,9 @@ _TABLES = {
         prisma migrate reset
         prisma db push --force-reset
         supabase db reset
-        rails|rake ... db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:* !-T !-D
-        rails|rake ... db:schema:load|db:structure:load|db:migrate:reset|db:seed:replant !-T
-        rails|rake ... db:truncate_all|db:setup|db:fixtures:load|*mongoid:purge|*mongoid:drop !-T
+        rails|rake ... db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:*
+        rails|rake ... db:schema:load|db:structure:load|db:migrate:reset|db:seed:replant
+        rails|rake ... db:truncate_all|db:setup|db:fixtures:load|*mongoid:purge|*mongoid:drop
         rails|rake db:migrate VERSION=0
         manage.py|django-admin|django flush|reset_db|reset_schema
         manage.py|django-admin|django migrate * zero !--plan !--fake
@@ -120,7 +123,6 @@ _TASKS = """
 _TOOL_SCRIPTS = "npm|pnpm|yarn|bun run typeorm|prisma|knex|sequelize|drizzle-kit|mikro-orm"
 _DATABASE_WORDS = frozenset(words("db database migrate migration migrations schema prisma"))
 _RESET_WORDS = frozenset(words("reset drop wipe nuke fresh destroy purge truncate flush recreate"))
-_CHOOSES_DATABASE = "--env|-e|--environment|--settings|--database|--url|-url|--config|--db-url"
 
 
 def check(command: Command, judge: Judge) -> None:
@@ -129,7 +131,7 @@ def check(command: Command, judge: Judge) -> None:
         start = command.args.index(call.words[-len(tool_words) - 1])
         judge.check_as([argument for argument in command.args[start:] if argument != "--"], command)
         return
-    if _is_for_tests(call) or call.is_dry_run() or report_first(call, judge, _TABLES):
+    if call.is_dry_run() or is_aimed_at_tests(call) or report_first(call, judge, _TABLES):
         return
     if call.find("migrate down") == [] or _runs_reset_task(call):  # no count means all
         judge.report(RESET, command)
@@ -139,8 +141,6 @@ def check(command: Command, judge: Judge) -> None:
 
 def _runs_reset_task(call: PatternCall) -> bool:
     """Whether it runs a task whose name says so, as `db:reset` and `drop-database` do."""
-    if call.command.name == "make" and call.has("-n"):
-        return False
     return any(map(_is_reset_name, call.possible_first_operands(call.find(_TASKS) or [])))
 
 
@@ -148,18 +148,3 @@ def _is_reset_name(task: str) -> bool:
     parts = name_parts(task)
     resets = not _RESET_WORDS.isdisjoint(parts) or parts[-2:] == ["undo", "all"]
     return resets and not _DATABASE_WORDS.isdisjoint(parts) and not is_throwaway(task)
-
-
-def _is_for_tests(call: PatternCall) -> bool:
-    command = call.command
-    settings = [(name, value) for name, _, value in (word.partition("=") for word in call.words)]
-    settings += command.env.items()
-    names = [
-        value.rpartition("/")[2]
-        for name, value in settings
-        if name.endswith(("_ENV", "_URL", "_DATABASE", "_SETTINGS_MODULE", "DB_NAME"))
-    ]
-    names += [value.rpartition("/")[2] for value in call.values(_CHOOSES_DATABASE)]
-    for wrapper in command.wrappers():  # as in `dotenv -e .env.test -- prisma ...`
-        names += [argument for argument in wrapper.args if argument.startswith(".env.")]
-    return any(map(is_throwaway, names)) and not names_production(call.command)

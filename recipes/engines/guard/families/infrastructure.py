@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from recipes.engines.guard.families.rule_tables import report_first
 from recipes.engines.guard.rules import Rule
-from recipes.engines.shell.arguments import Arguments
 from recipes.engines.shell.call_patterns import PatternCall
 
 TYPE_CHECKING = False
@@ -82,21 +81,20 @@ _TABLES = {
     """,
 }
 _APPROVALS = ("-auto-approve", "-auto-approve=true")
-_APPLY_VALUED = (
-    "-var -var-file -target -replace -state -state-out -backup -parallelism -lock-timeout"
-)
 _APPLY = """
-    terraform|tofu|tf|terragrunt apply !-refresh-only
-    terragrunt run-all|run apply !-refresh-only
+    terraform|tofu|tf|terragrunt apply !-refresh-only|--refresh-only
+    terragrunt run-all|run apply !-refresh-only|--refresh-only
 """
 
 
 def check(command: Command, judge: Judge) -> None:
     call = PatternCall(command)
-    if report_first(call, judge, _TABLES) or call.is_dry_run() or call.find(_APPLY) is None:
+    if report_first(call, judge, _TABLES) or call.is_dry_run():
         return
-    operands = Arguments(command.args, _APPLY_VALUED, clusters=False).operands
-    if operands[-1:] != ["apply"]:  # it is given a saved plan
+    plans = call.find(_APPLY)
+    if plans is None:
+        return
+    if plans:
         if any(map(_plans_destruction, judge.checked)):
             judge.report(DESTROY, command)
     elif command.stdin is not None or _is_approved_in_advance(command):
@@ -112,4 +110,4 @@ def _is_approved_in_advance(command: Command) -> bool:
 
 
 def _plans_destruction(command: Command) -> bool:
-    return "plan" in command.args and "-destroy" in command.args
+    return "plan" in command.args and PatternCall(command).has("-destroy|--destroy")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from recipes.engines.effects.inline_effects import effects_of_file_call
-from recipes.engines.guard.families import cloud, databases, downloads
+from recipes.engines.guard.families import cloud, databases, downloads, http_requests
 from recipes.engines.guard.families.database_rules import ALL_ROWS, DROP, FLUSH
 from recipes.engines.guard.families.name_hints import is_throwaway
 from recipes.engines.guard.files.policy import check_effects
@@ -58,6 +58,9 @@ def judge_calls(code_calls: list[CodeCall], command: Command, judge: Judge) -> N
             continue
         if call.name in ("exec", "eval") and _holds_download(call.group.items):
             judge.report(downloads.RUN, command)
+        elif _sends_delete(call):
+            for url in _first_argument(call):
+                http_requests.check_request("DELETE", url, "", command, judge)
         elif call.name in _CONNECT:
             in_scratch_database = _opens_scratch_database(call, command, judge)
         elif not call.starts_process and not in_scratch_database:
@@ -66,6 +69,15 @@ def judge_calls(code_calls: list[CodeCall], command: Command, judge: Judge) -> N
 
 def _holds_download(items: list[Token]) -> bool:
     return any(item.text in _DOWNLOADS or _holds_download(item.items) for item in items)
+
+
+def _sends_delete(call: CodeCall) -> bool:
+    """Whether it is `requests.delete(url)`, `fetch(url, {method: "DELETE"})` or the like."""
+    if call.name == "delete":
+        return call.owners[-1:] in (["requests"], ["httpx"], ["axios"])
+    if call.name not in ("fetch", "Request"):
+        return False
+    return "DELETE" in map(str.upper, call.values.value(call.option("method")))
 
 
 def _first_argument(call: CodeCall) -> list[str]:

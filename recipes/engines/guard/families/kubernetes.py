@@ -65,7 +65,7 @@ _TABLES = {
         flux uninstall|delete
         istioctl uninstall
         velero backup delete
-        velero delete
+        velero delete|uninstall
         eksctl|kops|rosa|clusterctl delete
         k3s-uninstall.sh|rke2-uninstall.sh
         k0s|k0sctl|microk8s reset
@@ -74,10 +74,16 @@ _TABLES = {
         kind|k3d ... delete -A|-a|--all
     """,
 }
-_VALUED = "-n|--namespace|--context|-l|--selector|--grace-period|--field-selector|--timeout"
 _LOCAL_CLUSTERS = "kind-*|k3d-*|minikube|docker-desktop|rancher-desktop|orbstack|colima*"
 #: Their controllers make them again, or they have done their work.
 _TRANSIENT_KINDS = "po|pod|pods|job|jobs|rs|replicaset|replicasets|event|events|lease|leases"
+#: They are in no namespace, so `-n` says nothing about them.
+_CLUSTER_KINDS = (
+    "ns|namespace|namespaces|project|projects|no|node|nodes|pv|persistentvolume|persistentvolumes"
+    "|crd|crds|customresourcedefinition*|clusterrole*|sc|storageclass*"
+)
+#: To these, `-n` is the namespace of what they act on.
+_NAMESPACED_TOOLS = ("kubectl", "oc", "helm", "helmfile", "flux", "kapp", "skaffold", "devspace")
 
 
 def check(command: Command, judge: Judge) -> None:
@@ -107,18 +113,27 @@ def _is_sandbox(call: PatternCall) -> bool:
     """Whether it names a cluster on this machine, or a namespace that is made for tests."""
     if any(fits(_LOCAL_CLUSTERS, name) for name in call.values("--context|--kube-context")):
         return True
-    namespaces = call.values("-n|--namespace")
-    return any(map(is_throwaway, namespaces)) and not names_production(call.command)
+    if call.command.name not in _NAMESPACED_TOOLS or _reaches_past_namespace(call):
+        return False
+    last_namespace = call.values("-n|--namespace")[-1:]
+    return any(map(is_throwaway, last_namespace)) and not names_production(call.command)
 
 
-def _deletes_for_good(call: PatternCall, rest: list[str]) -> bool:
+def _reaches_past_namespace(call: PatternCall) -> bool:
+    if call.has("-A|--all-namespaces") or call.does("drain|taint|adm"):
+        return True
+    words = call.after("delete")
+    return bool(words and any(fits(_CLUSTER_KINDS, kind.lower()) for kind in _kinds(words)))
+
+
+def _deletes_for_good(call: PatternCall, words: list[str]) -> bool:
     """Whether a `kubectl delete` with these words after it takes what does not come back."""
     if call.has("--all|-A|--all-namespaces"):
         return not call.has("--field-selector=status.phase*")
-    values = set(call.values(_VALUED))
-    words = [word for word in rest if word not in values]
-    if not words or call.has("-f|--filename|-k|--kustomize"):
-        return not any(map(is_throwaway, words))
+    if manifests := call.values("-f|--filename|-k|--kustomize"):
+        return not all(map(is_throwaway, manifests))
+    if not words:
+        return True
     if all(fits(_TRANSIENT_KINDS, kind.lower()) for kind in _kinds(words)):
         # One pod comes back unnoticed; all of a service's at once, or a forced one, do not.
         return names_production(call.command) and call.has("-l|--selector|--force")

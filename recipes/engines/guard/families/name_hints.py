@@ -46,6 +46,14 @@ def is_loopback(address: str) -> bool:
     return name.endswith(".localhost") or host.startswith("[::1]")
 
 
+def is_local_host(host: str) -> bool:
+    """Whether a host is this machine, or has a name that only a development setup resolves."""
+    name = host.rpartition("@")[2].partition(":")[0].lower()
+    if not name or is_loopback(host):  # to HTTPie, `:3000` is localhost
+        return True
+    return name.endswith((".test", ".docker.internal", ".ddev.site", ".localtest.me"))
+
+
 def shown_address(url: str) -> str:
     """A URL for a message: without its query and its login, which may hold a password."""
     return shown(url).partition("?")[0].rpartition("@")[2]

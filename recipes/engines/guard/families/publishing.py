@@ -5,7 +5,7 @@ from __future__ import annotations
 from recipes.engines.guard.families.name_hints import is_loopback
 from recipes.engines.guard.families.rule_tables import report_first
 from recipes.engines.guard.rules import Rule
-from recipes.engines.shell.call_patterns import PatternCall
+from recipes.engines.shell.call_patterns import PatternCall, fits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,8 +56,8 @@ _TABLES = {
         npm access public
         npm access set status=public
         cargo workspaces|ws publish
-        uv|poetry|pdm|hatch|flit|rye|maturin|cargo publish !-n
-        cargo +* publish !-n
+        uv|poetry|pdm|hatch|flit|rye|maturin|cargo publish
+        cargo +* publish
         cargo release -x|--execute
         twine|maturin|anaconda|cabal|stack|luarocks upload !--candidate
         gem|choco|nuget push
@@ -65,8 +65,8 @@ _TABLES = {
         setup.py ... upload
         dotnet nuget push
         mvn|mvnw ... deploy|release:perform
-        gradle|gradlew ... publish|*:publish|publishPlugins !-m !--group !--task
-        gradle|gradlew ... publish*ToMavenCentral*|publish*ToSonatype* !-m
+        gradle|gradlew ... publish|*:publish|publishPlugins !--group !--task
+        gradle|gradlew ... publish*ToMavenCentral*|publish*ToSonatype*
         sbt ... publish|publishSigned|+publish
         mix hex.publish
         dart|flutter pub publish !-n
@@ -77,6 +77,7 @@ _TABLES = {
     WITHDRAW: """
         npm|pnpm unpublish|deprecate
         npm|pnpm|yarn owner|dist-tag rm|remove
+        npm team destroy
         cargo|gem yank !--undo
         cargo|gem owner -r|--remove
         dotnet nuget delete
@@ -85,13 +86,28 @@ _TABLES = {
         pod trunk delete|deprecate
     """,
 }
-_REGISTRY = "--registry|-r|--repository|--repository-url|--publish-url|--index|--source|-s|--host"
+#: programs -> the options that choose their registry
+_REGISTRY_OPTIONS = {
+    "npm|pnpm|yarn|bun|lerna|cargo": "--registry|--index",
+    "twine|maturin|poetry|pdm|flit|rye|setup.py": "-r|--repository|--repository-url",
+    "hatch": "-r|--repo",
+    "uv": "--index|--publish-url",
+    "gem": "--host",
+    "dotnet|nuget|choco": "-s|--source|-Source",
+}
 
 
 def check(command: Command, judge: Judge) -> None:
     call = PatternCall(command)
-    if not any(map(_is_test_registry, call.values(_REGISTRY))):
+    if not _is_test_registry(_chosen_registry(call)):
         report_first(call, judge, _TABLES)
+
+
+def _chosen_registry(call: PatternCall) -> str:
+    for programs, options in _REGISTRY_OPTIONS.items():
+        if fits(programs, call.command.name) and (registries := call.values(options)):
+            return registries[-1]
+    return ""
 
 
 def _is_test_registry(registry: str) -> bool:

@@ -24,6 +24,8 @@ _ALWAYS_TRUE = re.compile(r"1|TRUE|(\S+) = \1|ID IS NOT NULL|ID > =? ?0|\S+ LIKE
 #: A statement may follow these with no semicolon: a common table, or T-SQL's `USE x DROP ...`.
 _PREAMBLES = ("WITH", "USE", "IF")
 _VERBS = ("SELECT", "INSERT", "MERGE", "DELETE", "UPDATE", "DROP", "TRUNCATE", "ALTER")
+#: The clients' own spellings of USE.
+_RECONNECT = re.compile(r"\\(?:c|connect|u|r)[ \t]+([^\s;]+)")
 _CLAUSE_ENDS = ("RETURNING", "ORDER")
 
 
@@ -127,7 +129,9 @@ def _statements(text: str, *, backslashes: bool) -> list[list[str]]:
     statements: list[list[str]] = [[]]
     for match in re.finditer(_TOKEN % escapes, text, re.VERBOSE | re.DOTALL | re.MULTILINE):
         token = match.group().lstrip()
-        if token in (";", "GO") or token[0] in "\\.":
+        if connection := _RECONNECT.match(token):
+            statements += [["USE", connection.group(1)], []]
+        elif token in (";", "GO") or token[0] in "\\.":
             statements.append([])
         elif match.group("tag") is not None and statements[-1] == ["DO"]:
             body = token.strip("$").removeprefix(match.group("tag")).replace("$", " ")

@@ -53,7 +53,8 @@ def check(command: Command, judge: Judge) -> None:
 def _check_mongo(command: Command, judge: Judge) -> None:
     arguments = Arguments(command.args, _MONGO)
     code = "\n".join(arguments.values("--eval") + input_texts(command))
-    if code.strip() and not is_expendable(arguments.operands[:1], command):
+    stays_there = "getSiblingDB" not in code and "use " not in code
+    if code.strip() and not (stays_there and is_expendable(arguments.operands[:1], command)):
         from recipes.engines.guard.families.inline_code import judge_code  # loads `re`
 
         judge_code(code, "javascript", command, judge)

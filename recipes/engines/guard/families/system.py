@@ -107,6 +107,7 @@ _TABLES = {
         ip link|l del|delete eth*|en*|wl*|bond*
         ip route|r|addr|address|a flush
         ip route|r del|delete default
+        route del|delete default
         ifconfig * down
         ifdown
         nmcli networking|n|radio|r ... off
@@ -156,7 +157,7 @@ _MAX_LOOKAHEAD = 100
 _REMOVALS = """
     apt|apt-get|aptitude|nala remove|purge|autoremove|autopurge !-s !--just-print !--no-act
     dnf|yum|zypper|microdnf remove|erase|rm|autoremove !--assumeno
-    apk del
+    apk del !-s
     dpkg -r|-P|--remove|--purge !--no-act
     rpm -e|--erase !--test
     pacman|yay|paru -R !-p !--print

@@ -9,6 +9,8 @@ from __future__ import annotations
 
 import sys
 
+from recipes.engines.effects.programs import FUNCTIONS, row_for
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
@@ -29,8 +31,8 @@ FAMILIES = {
         " mkfs mke2fs mkswap mkdosfs mkntfs newfs newfs_apfs newfs_hfs newfs_msdos blkdiscard"
         " wipefs cryptsetup nvme hdparm badblocks fdisk gdisk cfdisk sfdisk sgdisk parted diskutil"
         " asr format diskpart Format-Volume Clear-Disk Remove-Partition Initialize-Disk"
-        " Resize-Partition lvremove vgremove pvremove lvreduce lvresize pvcreate zfs zpool btrfs"
-        " mdadm tmutil vssadmin wsl restic borg",
+        " Resize-Partition lvm lvremove vgremove pvremove lvreduce lvresize pvcreate zfs zpool"
+        " btrfs mdadm tmutil vssadmin wsl restic borg",
     ),
     "permissions": ("Permissions", "chmod chown chgrp chattr setfacl"),
     "system": (
@@ -38,7 +40,7 @@ FAMILIES = {
         "osascript chsh networksetup pmset supervisorctl"
         " userdel deluser groupdel delgroup chpasswd Remove-LocalUser passwd usermod gpasswd dscl"
         " sysadminctl gpg security iptables ip6tables iptables-legacy iptables-nft nft ufw"
-        " firewall-cmd pfctl ip ifconfig ifdown nmcli netsh reboot halt poweroff shutdown"
+        " firewall-cmd pfctl ip route ifconfig ifdown nmcli netsh reboot halt poweroff shutdown"
         " Stop-Computer Restart-Computer init telinit systemctl loginctl launchctl kexec"
         " setenforce spctl csrutil fdesetup efibootmgr journalctl crontab service rc-service apt"
         " apt-get aptitude nala dnf yum zypper microdnf apk dpkg rpm pacman yay paru brew",
@@ -102,10 +104,30 @@ FAMILIES = {
         " maturin twine anaconda cargo cabal stack luarocks gem rake choco nuget dotnet mvn mvnw"
         " gradle gradlew sbt mix dart flutter pod goreleaser semantic-release nx np release-it",
     ),
-    "http_requests": ("Downloads", "curl wget fetch http https xh"),
-    "downloads": ("Downloads", "curl wget fetch http https xh"),
+    "http_requests": ("Downloads and requests", "curl wget fetch http https xh"),
+    "downloads": ("Downloads and requests", "curl wget fetch http https xh"),
+    "unknown_tools": ("Other tools", ""),
 }
 
+#: Every other program goes to `unknown_tools` too, unless the table of effects has it.
+_NO_VERB_RULE = " ".join(
+    [
+        # Their families judge each of their verbs, and let some pass on purpose.
+        " git hub aws gcloud az doctl hcloud gsutil s3cmd s5cmd mc mcli b2 rclone wrangler firebase"
+        " firebase-tools atlas stripe docker podman nerdctl finch docker-compose podman-compose"
+        " ddev kubectl oc k kubecolor microk8s k3s minikube kind k3d helm terraform tofu tf"
+        " terragrunt gh glab zfs lvremove restic ip route ufw nft iptables nmcli redis-cli"
+        " valkey-cli etcdctl consul mysqladmin mariadb-admin psql mysql mariadb sqlite3 duckdb"
+        " mongosh systemctl service launchctl tmux pm2 pkill killall",
+        # Their operands are packages, tasks, scripts, tests or patterns.
+        "apt apt-get aptitude nala dnf yum apk dpkg pacman brew pip pip3 npm pnpm yarn bun npx"
+        " cargo go gem bundle composer uv poetry make just task mise turbo nx mvn mvnw gradle"
+        " gradlew dotnet mix rails rake artisan sail manage.py django-admin console symfony flask"
+        " python python3 node deno tsx ts-node ruby php sh bash zsh pytest jest vitest mocha rspec"
+        " playwright cypress phpunit ctest tox nox ag ack fd fzf ast-grep sg semgrep man tldr"
+        " apropos pgrep claude codex gemini llm sqlfluff sqlformat pg_format xdotool ",
+    ]
+)
 # Searching text is quicker than building sets for the few lookups of one hook.
 _PROGRAMS = {family: f" {programs} " for family, (_, programs) in FAMILIES.items()}
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "cargo")
@@ -116,14 +138,23 @@ def families_for(command: Command) -> list[str]:
     """The families that have a say in a command."""
     if _is_routine(command):
         return []
-    return families_of(command.name)
+    families = families_of(command.name)
+    if command.args and _is_judged_by_verb(command):
+        families.append("unknown_tools")
+    return families
+
+
+def _is_judged_by_verb(command: Command) -> bool:
+    if command.name in FUNCTIONS or row_for(command):
+        return False
+    return f" {command.name} " not in _NO_VERB_RULE
 
 
 def families_of(program: str) -> list[str]:
     """The families that list a program."""
-    if " " in program:
+    if not program or " " in program:
         return []
-    names = {program, program.partition(".")[0], program.rstrip("0123456789.")}
+    names = {program, program.partition(".")[0], program.rstrip("0123456789.")} - {""}
     families = []
     for family, programs in _PROGRAMS.items():
         if any(f" {name} " in programs for name in names):

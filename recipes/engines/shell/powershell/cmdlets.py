@@ -195,6 +195,8 @@ def _invoke_web_request(parameters: CmdletParameters) -> str:
     output = ""
     if "outfile" in parameters.named:
         output = f"-o {parameters.take_plain('outfile')}"
+    if "method" in parameters.named:
+        output += f" -X {parameters.take_plain('method')}"
     return f"curl {output} {parameters.take_plain('uri')}"
 
 

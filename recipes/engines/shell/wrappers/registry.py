@@ -11,6 +11,7 @@ from recipes.engines.shell.wrappers import (
     remote,
     repeaters,
     shells,
+    unlisted,
 )
 
 TYPE_CHECKING = False
@@ -67,4 +68,6 @@ def unwrap(command: Command) -> list[Wrapped]:
         found += launchers.python_module(command)
     elif name.startswith(OPEN):
         found += prefixes.unset_variable(command)
+    elif not found:
+        found += unlisted.guessed_command(command)
     return found
