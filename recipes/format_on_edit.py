@@ -17,8 +17,7 @@ from common import reply
 from common.events import PostToolBatch
 from common.option import Option
 from common.recipe import Recipe
-from recipes.engines.changes import intent
-from recipes.engines.changes.tracking import track
+from recipes.engines.changes.tracking import batch_wrote, track
 from recipes.engines.envfile import tool_environment
 
 # This file is loaded before every call that may write, so the engines are imported on demand.
@@ -58,7 +57,7 @@ track(recipe)
 @recipe.on(PostToolBatch, timeout=90)
 def format_batch(event: PostToolBatch, context: Context) -> Reply | None:
     """Format what the batch wrote. The model hears of syntax errors, and the person of the rest."""
-    if not any(map(intent.may_write, event.calls)):
+    if not batch_wrote(context):
         return None
     from recipes.engines.changes import queries
 

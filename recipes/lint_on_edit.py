@@ -19,8 +19,7 @@ from common.events import PostToolBatch, Stop
 from common.option import Option
 from common.recipe import Recipe
 from common.text import count, one_line
-from recipes.engines.changes import intent
-from recipes.engines.changes.tracking import track
+from recipes.engines.changes.tracking import batch_wrote, track
 from recipes.engines.envfile import tool_environment
 
 # This file is loaded before every call that may write, so the engines are imported on demand.
@@ -70,7 +69,7 @@ track(recipe)
 @recipe.on(PostToolBatch, timeout=120)
 def lint_batch(event: PostToolBatch, context: Context) -> Reply | None:
     """Tell the model what the fast linters find in what the batch wrote."""
-    if not any(map(intent.may_write, event.calls)):
+    if not batch_wrote(context):
         return None
     from recipes.engines.changes import queries
 
