@@ -75,7 +75,7 @@ def test_protected_branches_and_disposable_paths(stage):
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
-        ("echo 'unclosed", "unclosed single quote on line 1"),
+        ("fish -c 'if true; echo yes; end'", "unexpected end on line 1"),
         ("echo " + "x" * (1 << 20), "longer than 1 MB"),
         ("echo " + "x " * 50_000, "more than 50,000 words"),
         ("echo " + "$(" * 101 + ")" * 101, "nested more than 100 deep"),

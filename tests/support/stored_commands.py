@@ -6,7 +6,6 @@ expect              the label: "stop" or "pass"
 verdict             what the guard says today: pass, ask or deny, then the rules that fire
 known_miss          is there when the verdict goes against the label
 depends_on_machine  is there in place of a verdict, when that turns on the machine's own files
-set                 the batch in which it was written, which the accuracy figures refer to
 """
 
 import json

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from recipes.engines.effects.effect import EDIT, OVERWRITE, READ, Effect, unknown_effect
 from recipes.engines.shell.arguments import Arguments
 from recipes.engines.shell.command import join_path
@@ -9,6 +11,12 @@ from recipes.engines.shell.command import join_path
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from recipes.engines.shell.command import Command
+
+_TAR_FILTERS = (
+    *("--exclude", "-X", "--no-recursion", "--newer", "--after-date", "-N", "--ignore-failed-read"),
+    *("--listed-incremental", "-g", "--one-file-system"),
+)
+_ZIP_FILTERS = ("-x", "--exclude", "-i", "--include", "-t", "-f", "-u")
 
 
 def tar_arguments(command: Command) -> Arguments:
@@ -29,7 +37,7 @@ def effects_of_tar(command: Command) -> list[Effect]:
         return [unknown_effect(command)]
     folder = join_path(command.cwd, arguments.value("-C", "--directory") or ".")
     members = [join_path(folder, name) for name in arguments.operands]
-    destination = "" if arguments.has("--exclude") else archive
+    destination = "" if _tar_leaves_out(arguments) else archive
     effects = _reading(members, destination, command)
     # A new archive over an older one is an update. Any other name is a file in the wrong place,
     # as in `tar czf a.txt b.txt`.
@@ -40,9 +48,14 @@ def effects_of_tar(command: Command) -> list[Effect]:
     return effects
 
 
+def _tar_leaves_out(arguments: Arguments) -> bool:
+    return any(name.startswith(_TAR_FILTERS) for name, _ in arguments.options)
+
+
 def effects_of_zip(command: Command) -> list[Effect]:
     """Also of 7z, whose first operand says what to do."""
-    operands = Arguments(command.args).operands
+    arguments = Arguments(command.args)
+    operands = arguments.operands
     if command.name == "7z":
         if operands[:1] not in (["a"], ["u"]):
             return [unknown_effect(command)]
@@ -51,6 +64,10 @@ def effects_of_zip(command: Command) -> list[Effect]:
         return [unknown_effect(command)]
     archive, *members = operands
     effects = _reading(members, archive, command)
+    enters_folders = command.name == "7z" or arguments.has("-r", "--recurse-paths")
+    for effect in effects:
+        is_empty_entry = not enters_folders and os.path.isdir(effect.path or "")
+        effect.may_skip = is_empty_entry or arguments.has(*_ZIP_FILTERS)
     return [*effects, Effect(EDIT, archive, command), unknown_effect(command)]
 
 

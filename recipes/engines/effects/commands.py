@@ -15,6 +15,7 @@ from recipes.engines.effects.effect import (
     Effect,
     unknown_effect,
 )
+from recipes.engines.effects.fetching import fetched_files
 from recipes.engines.effects.programs import FUNCTIONS, prints_input, row_for
 from recipes.engines.effects.streams import effects_of_redirects, is_stream
 from recipes.engines.shell.unknown import is_known
@@ -62,7 +63,7 @@ def _effects_of_program(command: Command) -> list[Effect]:
     elif program := row_for(command):
         effects = program.effects(command)
     else:
-        return _effects_of_unknown_program(command)
+        return fetched_files(command) + _effects_of_unknown_program(command)
     if "/" in command.argv[0]:  # `./ls` may be anything, but `/bin/rm` is still rm
         effects.append(unknown_effect(command))
     return effects

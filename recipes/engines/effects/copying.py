@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
+from common.paths import is_within
 from recipes.engines.effects.effect import CREATE, DELETE, EDIT, MOVE, OVERWRITE, READ, Effect
 from recipes.engines.effects.streams import is_made_from, is_prompt_unanswered
-from recipes.engines.shell.arguments import Arguments
-from recipes.engines.shell.unknown import is_known, shown, split_at_colon
+from recipes.engines.shell.arguments import Arguments, words
+from recipes.engines.shell.unknown import is_known, labels, replace_unknown, shown, split_at_colon
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +20,11 @@ _RSYNC_VALUED = (
     "-e -f -T --rsh --filter --port --exclude --include --exclude-from --files-from --backup-dir"
     " --link-dest --chmod"
 )
-_RSYNC_FILTERS = ("--exclude", "--include", "--exclude-from", "--filter")
+_RSYNC_FILTERS = words("""
+    --exclude --include --exclude-from --include-from --filter -f -F -C --cvs-exclude --files-from
+    --max-size --min-size --existing --ignore-non-existing -x --one-file-system
+""")
+_RSYNC_SKIPS = ("-u", "--update", "--ignore-existing", "--size-only", "--append")
 
 
 class Transfer:
@@ -34,8 +39,12 @@ class Transfer:
     links = False
     #: A link that is in the way is replaced, and not written through.
     replaces_links = False
-    #: All of the source arrives. It does not with a filter, or when files in the way are skipped.
+    #: All of the source is sent. It is not with a filter.
     is_whole = True
+    #: It leaves out a file when another is in its way, and still succeeds.
+    skips_existing = False
+    #: It leaves out folders, and still succeeds.
+    skips_folders = False
     #: What the source lacks is deleted from the target.
     mirrors = False
     #: Names may be `host:path`.
@@ -64,7 +73,8 @@ def effects_of_cp(command: Command) -> list[Effect]:
     )
     transfer.replaces_links = command.name != "cp"
     transfer.on_target = _effect_on_target(command, arguments)
-    transfer.is_whole = command.name != "install" and not arguments.has("-n", "--no-clobber")
+    transfer.is_whole = command.name != "install"
+    transfer.skips_existing = arguments.has("-n", "--no-clobber", "-u", "--update", "-i")
     folder = arguments.value("-t", "--target-directory")
     if folder is not None:
         pairs = [(source, _inside(folder, source)) for source in arguments.operands]
@@ -95,6 +105,8 @@ def effects_of_rsync(command: Command) -> list[Effect]:
     transfer = Transfer()
     transfer.has_hosts = True
     transfer.is_whole = not arguments.has(*_RSYNC_FILTERS)
+    transfer.skips_existing = arguments.has(*_RSYNC_SKIPS)
+    transfer.skips_folders = is_rsync and not arguments.has("-r", "-a", "--recursive", "--archive")
     transfer.moves = arguments.has("--remove-source-files") and transfer.is_whole
     transfer.mirrors = any(_deletes(name) for name, _ in arguments.options)
     if not arguments.has("--delete-excluded"):
@@ -167,7 +179,18 @@ def _effect_on_source(source: str, target: str, command: Command, transfer: Tran
     effect.is_remote = transfer.has_hosts and _has_host(source)
     if (transfer.is_whole or transfer.moves) and not is_discarded:
         effect.destination = target
+        effect.may_skip = _may_skip(source, target, command, transfer)
+        effect.clobbers = transfer.on_target == OVERWRITE
     return effect
+
+
+def _may_skip(source: str, target: str, command: Command, transfer: Transfer) -> bool:
+    if transfer.skips_folders and os.path.isdir(command.path(source) or ""):
+        return True
+    if not transfer.skips_existing:
+        return False
+    path = command.path(target)
+    return path is None or not is_known(path) or _has_host(target) or os.path.lexists(path)
 
 
 def _arrival(source: str, target: str, command: Command, transfer: Transfer) -> Effect:
@@ -200,6 +223,37 @@ def _refine_replacement(effect: Effect) -> None:
     if is_made_from(new, old, command):  # as in `sed ... file > tmp && mv tmp file`
         effect.kind = EDIT
     effect.is_rewrite = bool(command.script.files.get(new, "").strip())
+
+
+def replaces_arrival(effect: Effect, earlier: Effect) -> bool:
+    """Whether a copy or a move replaces the other file that an earlier one put at the same path.
+
+    It does not if that path is a folder by then, which the disk does not show yet.
+    """
+    if not effect.clobbers or effect.path == earlier.path:
+        return False
+    if os.path.isdir(earlier.path or "") or os.path.isdir(effect.path or ""):
+        return False
+    return not may_be_new_folder(effect.destination, effect.command)
+
+
+def may_be_new_folder(name: str, command: Command) -> bool:
+    """Whether a target that is no folder now may be one by the time that the command runs."""
+    path = command.path(name) or ""
+    last_part = os.path.basename(path)
+    if not replace_unknown(last_part, "") and _is_folder_variable(last_part, command):
+        return True
+    for step in command.script.commands[: command.index]:
+        if step.name == "mkdir" and any(is_within(step.path(arg) or "", path) for arg in step.args):
+            return True
+    return False
+
+
+def _is_folder_variable(word: str, command: Command) -> bool:
+    """Whether an unknown word is a variable from outside the line, or what mktemp gives."""
+    if sources := command.sources(word):
+        return all(source.name == "mktemp" for source in sources)
+    return all(not label.endswith(":") for label in labels(word))
 
 
 def _has_host(name: str) -> bool:

@@ -38,6 +38,10 @@ class Effect:
     is_bulk = False
     #: The name is `host:path`, on another machine.
     is_remote = False
+    #: For READ and MOVE: it may succeed and yet leave something out of `destination`.
+    may_skip = False
+    #: For READ and MOVE: it replaces a file that is at `destination`.
+    clobbers = False
     #: What is made here is a link to `source`.
     is_link = False
     #: Where the path is a link, the link is replaced and the file behind it stays.

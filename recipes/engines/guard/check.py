@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
+
 from recipes.engines.effects.commands import asks_for_help, effects_of
 from recipes.engines.effects.deadline import OutOfTime
 from recipes.engines.effects.effect import CREATE, DELETE, MOVE, OVERWRITE
-from recipes.engines.guard.core_rules import FORK_BOMB, TOO_BIG, UNDECIDED, UNREADABLE
+from recipes.engines.guard.core_rules import FORK_BOMB, SYNTAX_ERROR, TOO_BIG, UNDECIDED, UNREADABLE
 from recipes.engines.guard.families.table import families_for, load_family
 from recipes.engines.guard.guard_settings import GuardSettings
 from recipes.engines.guard.judge import Judge
@@ -43,7 +45,10 @@ def judge_text(
         else:
             script = read_once(text, cwd, shared, powershell=powershell)
     except Exception as error:
-        _report_failure(error, None, judge)
+        if not powershell and _is_syntax_error(error, text, settings):
+            judge.report(SYNTAX_ERROR, None, str(error))
+        else:
+            _report_failure(error, None, judge)
     else:
         judge.check(list(script.commands))
     return judge.verdict()
@@ -78,6 +83,14 @@ def _may_lose_something(effect: Effect) -> bool:
     if effect.kind in (DELETE, OVERWRITE, MOVE) or effect.name.startswith("/dev/"):
         return True
     return effect.kind == CREATE and effect.recursive  # `rsync --delete --ignore-existing`
+
+
+def _is_syntax_error(error: Exception, text: str, settings: GuardSettings) -> bool:
+    """Whether the text is wrong, and not just beyond our parser."""
+    from recipes.engines.shell.syntax_check import is_real_syntax_error  # starts a process
+
+    environment = settings.environment or dict(os.environ)
+    return isinstance(error, ShellError) and is_real_syntax_error(error, text, environment)
 
 
 def _report_failure(error: Exception, command: Command | None, judge: Judge) -> None:

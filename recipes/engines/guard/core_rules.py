@@ -4,12 +4,20 @@ from __future__ import annotations
 
 from recipes.engines.guard.rules import DENY, Rule
 
-UNREADABLE = Rule(
-    "guard.unreadable",
-    harm="The command could not be parsed, so nobody has checked what it does.",
-    safer="Fix the syntax, or put the script in a file and run that.",
+SYNTAX_ERROR = Rule(
+    "guard.syntax-error",
+    harm="The shell would refuse this command, maybe after running its first lines.",
+    safer="Fix the syntax, and run it again.",
+    action=DENY,
     stops=["echo 'unclosed", "bash -c 'if true; then'"],
     passes=['echo "it\'s closed"', "echo $((1 << 2))"],
+)
+UNREADABLE = Rule(
+    "guard.unreadable",
+    harm="The guard could not parse the command, so nobody has checked what it does.",
+    safer="Write it in plain bash, or put the script in a file and run that.",
+    stops=["fish -c 'if test -d src; echo yes; end'"],
+    passes=["fish -c 'echo yes'"],
 )
 TOO_BIG = Rule(
     "guard.too-big",
@@ -32,4 +40,4 @@ FORK_BOMB = Rule(
     passes=['walk() { for d in "$1"/*/; do [ -d "$d" ] && walk "$d"; done; }; walk docs'],
 )
 
-RULES = [UNREADABLE, TOO_BIG, UNDECIDED, FORK_BOMB]
+RULES = [SYNTAX_ERROR, UNREADABLE, TOO_BIG, UNDECIDED, FORK_BOMB]

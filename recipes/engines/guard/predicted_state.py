@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from common.paths import is_within
+from recipes.engines.effects.copying import replaces_arrival
 from recipes.engines.effects.effect import DELETE, MOVE, OVERWRITE
 from recipes.engines.guard.predicted_status import PredictedStatus
 from recipes.engines.shell.command import pattern_of
@@ -92,13 +93,37 @@ class PredictedState:
     def is_copied(self, path: str, later: Command) -> bool:
         """Whether an earlier step surely puts a copy somewhere that no step so far deletes."""
         if later not in self._copies:
-            effects = [effect for effect in self._effects_before(later) if effect.destination]
-            sure = [effect for effect in effects if later.follows(effect.command)]
+            sure = [effect for effect in self._intact_copies() if later.follows(effect.command)]
             self._copies[later] = self._physical([(one, one.name, one.destination) for one in sure])
         return any(
             is_within(path, source) and not is_within(copy, source) and not self._is_deleted(copy)
             for source, copy in self._copies[later]
         )
+
+    def puts_back(self, effect: Effect) -> bool:
+        """Whether it replaces a file by the copy that an earlier step made of that file.
+
+        That step need not be sure to succeed: without the copy, this one fails too.
+        """
+        source = effect.command.path(effect.source) if effect.source else None
+        for copy in self._intact_copies():
+            if copy.path == effect.path and copy.command.path(copy.destination) == source:
+                return source is not None
+        return False
+
+    def _intact_copies(self) -> list[Effect]:
+        """The copies and moves so far that skip nothing, and that no later one has replaced."""
+        self._deadline.check()
+        copies: dict[str | None, list[Effect]] = {}
+        for effects in self._checked.values():
+            for effect in effects:
+                if not effect.destination:
+                    continue
+                landed = copies.setdefault(effect.command.path(effect.destination), [])
+                if landed and replaces_arrival(effect, landed[-1]):
+                    landed.clear()
+                landed.append(effect)
+        return [effect for landed in copies.values() for effect in landed if not effect.may_skip]
 
     def _is_deleted(self, path: str) -> bool:
         for effects in self._checked.values():

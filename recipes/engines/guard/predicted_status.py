@@ -12,6 +12,13 @@ if TYPE_CHECKING:
 
 #: After one of these, the commits made so far are on a remote or have a second name.
 _KEEP_COMMITS = ("push", "branch", "tag", "checkout", "switch")
+#: With one of these, `git diff` prints no patch of all that is unstaged.
+_PARTIAL_DIFFS = (
+    *("--stat", "--numstat", "--shortstat", "--name-only", "--name-status", "--raw", "--quiet"),
+    *("--cached", "--staged", "--diff-filter", "-S", "-G"),
+)
+#: What `--numstat` prints before the path of a binary file.
+_BINARY_COUNTS = "-\t-\t"
 
 
 class PredictedStatus:
@@ -113,8 +120,20 @@ class PredictedStatus:
                 self.entries[path] = code[0] + " "
 
     def _save_patch(self, call: GitCall) -> None:
-        if not call.has("--stat", "--name-only", "--name-status", "--cached", "--staged"):
-            self._take_compared(call, [spec for spec in call.operands if spec != "HEAD"])
+        """Remove what a saved `git diff` holds. It holds binary files only with `--binary`."""
+        if call.has(*_PARTIAL_DIFFS):
+            return
+        left_out = {}
+        if not call.has("--binary"):
+            left_out = {path: self.entries[path] for path in self._binary_changes()}
+        self._take_compared(call, [spec for spec in call.operands if spec != "HEAD"])
+        self.entries.update(left_out)
+
+    def _binary_changes(self) -> list[str]:
+        lines = self._repository.lines("diff-index", "--numstat", "-z", "--no-renames", "HEAD")
+        rows = "\n".join(lines).split("\0")
+        paths = [row.removeprefix(_BINARY_COUNTS) for row in rows if row.startswith(_BINARY_COUNTS)]
+        return [path for path in paths if path in self.entries]
 
     def _add(self, call: GitCall) -> None:
         if call.has("-N", "--intent-to-add"):

@@ -14,6 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from recipes.engines.shell.syntax import Simple
+
 MAX_PATH = 4096
 #: The budget for reading one text. A unit of work is about one character handled.
 MAX_WORK = 16 * MAX_LENGTH
@@ -137,6 +139,10 @@ class Command:
     depth = 0
     #: Where it stands in the original text. None inside `sh -c`, backticks and the like.
     span: tuple[int, int] | None = None
+    #: What it was expanded from. None if a wrapper gives it as an argv.
+    node: Simple | None = None
+    #: It runs under `set -e`.
+    exits_on_error = False
     #: None on this machine.
     place: Place | None = None
     #: What starts it: a wrapper such as sudo, xargs or ssh, or an interpreter.
@@ -225,6 +231,29 @@ class Command:
         return [self.via, *self.via.wrappers()]
 
     def follows(self, earlier: Command) -> bool:
+        """Whether `earlier` has surely run and succeeded when this one runs."""
+        if not self._comes_after(earlier):
+            return False
+        for step in (earlier, *earlier.wrappers()):
+            if step.node is None:  # its status is its wrapper's
+                continue
+            ends_shell = step.exits_on_error and not step.node.is_tested
+            if self._needs(step, ends_shell=ends_shell):
+                return True
+            if not (step.node.decides_status or ends_shell):
+                return False
+        return False
+
+    def _needs(self, step: Command, *, ends_shell: bool) -> bool:
+        """Whether a failure of the step keeps this command, or a wrapper of it, from running."""
+        for own in (self, *self.wrappers()):
+            if own.node and step.node in own.node.prerequisites:
+                return True
+            if ends_shell and own is not step and own.via is step.via:
+                return True
+        return False
+
+    def _comes_after(self, earlier: Command) -> bool:
         """Whether `earlier` has surely run, and not been seen to fail, when this one runs."""
         branch = self.branch
         while branch is not earlier.branch:

@@ -80,7 +80,9 @@ class Lexer:
     def error(self, problem: str) -> ShellError:
         """An error that names the line of the cursor."""
         line = self.text.count("\n", 0, self.at) + 1
-        return ShellError(f"{problem} on line {line}")
+        error = ShellError(f"{problem} on line {line}")
+        error.text = self.text
+        return error
 
     def unexpected(self) -> ShellError:
         """An error that names what is at the cursor."""

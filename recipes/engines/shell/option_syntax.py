@@ -109,6 +109,7 @@ _ROWS = {
         " ".join(f"-{name} --{name}" for name in _TERRAFORM), clusters=False
     ),
     "kubectl|oc": OptionSyntax(_KUBECTL),
+    "kubectl|oc cp": OptionSyntax("-n -c --namespace --container --context"),
     "kubectl logs": OptionSyntax("-n -c -l --namespace --container --context"),
     "helm": OptionSyntax("-n -f --namespace --kube-context --kubeconfig --values --timeout"),
     "docker|nerdctl": OptionSyntax(leading="-c -H -l --config --context --host --log-level"),
@@ -125,6 +126,8 @@ _ROWS = {
     "gsutil": OptionSyntax("-x -h -o"),
     "mc|mcli|b2": OptionSyntax("--exclude --region --older-than --newer-than"),
     "rclone": OptionSyntax("--exclude --include --filter --transfers --checkers --config"),
+    "vercel|vc": OptionSyntax("-t -S --environment --git-branch --token --scope --cwd"),
+    "doppler": OptionSyntax("-p -c -t --project --config --token --format"),
     "apt|apt-get|aptitude": OptionSyntax("-o -t -c"),
     "restic": OptionSyntax("-r -H -p -o --repo --host --tag --password-file"),
 }

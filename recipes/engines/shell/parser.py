@@ -6,6 +6,7 @@ import sys
 
 from recipes.engines.shell import syntax
 from recipes.engines.shell.lexer import WORD_ENDS, Lexer, assigned_name, is_name
+from recipes.engines.shell.prerequisites import mark_prerequisites
 from recipes.engines.shell.syntax import LimitError, Node, Redirection, Sequence, Text, Word
 
 _CLOSERS = frozenset(["then", "elif", "else", "fi", "do", "done", "esac", "}"])
@@ -30,6 +31,7 @@ def parse(text: str, depth: int = 0) -> Node:
     tree = parser.sequence()
     if parser.peek():
         raise parser.unexpected()
+    mark_prerequisites(tree)
     return tree
 
 

@@ -55,6 +55,8 @@ class SimpleWalker(NestingWalker):
             scope = self.fork(state)
         assigned = dict(self._assign(word, scope) for word in node.assignments)
         command = self.new_command(argv, state)
+        command.node = node
+        command.exits_on_error = state.exits_on_error
         if not state.nested:
             command.span = node.span
         if assigned:

@@ -12,6 +12,9 @@ MAX_SECONDS = 5.0
 class ShellError(Exception):
     """The text cannot be understood. The message says why, for a person."""
 
+    #: The bash text that did not parse, which may be nested in the command line.
+    text = ""
+
 
 class LimitError(ShellError):
     """The text is past a stated limit."""
@@ -97,6 +100,14 @@ class Node:
 
 class Simple(Node):
     """A command name with its arguments, assignments and redirections. Any may be missing."""
+
+    # `prerequisites.mark_prerequisites` sets these three.
+    #: The commands that have succeeded whenever this one runs.
+    prerequisites: frozenset[Simple] = frozenset()
+    #: Its failure does not end the shell under `set -e`, as in a condition or before `&&`.
+    is_tested = True
+    #: The text that it stands in succeeds only if it does.
+    decides_status = False
 
     def __init__(self) -> None:
         self.assignments: list[Word] = []

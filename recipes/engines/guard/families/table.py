@@ -125,7 +125,9 @@ _NO_VERB_RULE = " ".join(
         " gradlew dotnet mix rails rake artisan sail manage.py django-admin console symfony flask"
         " python python3 node deno tsx ts-node ruby php sh bash zsh pytest jest vitest mocha rspec"
         " playwright cypress phpunit ctest tox nox ag ack fd fzf ast-grep sg semgrep man tldr"
-        " apropos pgrep claude codex gemini llm sqlfluff sqlformat pg_format xdotool ",
+        " apropos pgrep claude codex gemini llm sqlfluff sqlformat pg_format xdotool"
+        # They edit a local file, or manage local branches, links and build output.
+        " dasel xmlstarlet xml crudini gt stg stow stack ",
     ]
 )
 # Searching text is quicker than building sets for the few lookups of one hook.

@@ -7,6 +7,7 @@ import os
 from recipes.engines.guard.families.name_hints import is_throwaway, names_production
 from recipes.engines.guard.families.verbs import destructive_verb, undoes_all_migrations
 from recipes.engines.guard.rules import Rule
+from recipes.engines.shell.arguments import words
 from recipes.engines.shell.call_patterns import PatternCall
 
 TYPE_CHECKING = False
@@ -42,11 +43,11 @@ _BORROWED = """
     * down --volumes
 """
 #: In any tool these take no value, so the word after one is an operand.
-_USUAL_FLAGS = ("-y", "-f", "-q", "-v", "--yes", "--force", "--quiet", "--verbose", "--debug")
+_USUAL_FLAGS = words("-y -f -q -v -r -rf -R --yes --force --quiet --verbose --debug --recursive")
 _NAME_OPTIONS = "-n|-c|-d|--name|--database|--db|--project|--namespace|--topic|--bucket|--id"
 #: In capitals, so that a sentence which starts with such a word is not taken for SQL.
 _SQL_STARTS = ("DROP ", "TRUNCATE ", "DELETE FROM ", "UPDATE ", "ALTER TABLE ")
-_MAX_MIGRATION_WORDS = 5
+_MAX_MIGRATION_WORDS = 6
 _SOURCE_ENDINGS = (".py", ".js", ".ts", ".tsx", ".jsx", ".rb", ".go", ".rs", ".sql", ".md", ".json")
 
 
@@ -71,12 +72,14 @@ def _is_stand_in(call: PatternCall) -> bool:
 
 
 def _says_it_deletes(call: PatternCall, operands: list[str]) -> bool:
-    if destructive_verb(operands) or call.find(_BORROWED) is not None:
+    scope = ["--all"] if call.has("--all") else []
+    if destructive_verb(operands + scope) or call.find(_BORROWED) is not None:
         return True
     options = [name for name, _ in call.options if name in _VERB_OPTIONS]
-    if options and destructive_verb([*operands[:2], options[0]]):
+    subcommand = [word for word in operands[:2] if word.isalpha()]
+    if options and destructive_verb(["-".join(subcommand + options)]):
         return True
-    return undoes_all_migrations(call.command.args[:_MAX_MIGRATION_WORDS])
+    return undoes_all_migrations(call.command.argv[:_MAX_MIGRATION_WORDS])
 
 
 def _operands(command: Command, call: PatternCall) -> list[str]:

@@ -13,35 +13,37 @@ _STRONG_VERBS = frozenset(words("""
 _VERB_ENDINGS = ("delete", "destroy", "purge")
 #: These mostly tidy up. They count only with something that holds data or access.
 _WEAK_VERBS = frozenset(words("""
-    remove rm del reset clear clean flush empty unregister deregister undeploy uninstall revoke
-    forget
+    remove rm del rb reset clear clean flush empty unregister deregister undeploy uninstall revoke
+    forget cleanup
 """))
 #: After the kind of a thing, as in `volume rm`, these are short for delete.
 _SHORT_VERBS = ("rm", "del")
+#: These count also with an address on another machine, or with `--all`.
+_REMOVING_VERBS = ("rm", "del", "rb", "remove", "empty")
 _VALUABLES = frozenset(words("""
     db database table schema keyspace collection index indices dataset data eventdata bucket
     volume pool disk partition snapshot backup cluster instance vm tenant realm org organization
     account user role topic queue stream backlog secret vault domain zone site app application api
-    repository namespace certificate credential
+    repository namespace certificate credential node server
 """))
 #: What is made again, or is made to be deleted.
 _LIGHT_THINGS = frozenset(words("""
     cache cdn session cookie worktree tab window pane buffer draft comment reaction label alias
     bookmark notification reminder lock plugin extension simctl simulator emulator avd config remote
-    dep dependency hook todo tmp temp
+    dep dependency hook todo tmp temp context
 """))
 #: After one of these, a destructive word is a name, a topic or a search term.
 _HARMLESS_VERBS = frozenset(words("""
     list ls get show describe view read cat print inspect info status log logs diff search find
     query grep count check validate verify lint fmt format explain help docs preview plan
     simulate test run start build create new add init generate g gen make scaffold install commit
-    checkout switch open edit rename update set click drag undo undelete restore recover cancel
-    is can has should
+    checkout switch open edit rename update set click drag press undo undelete restore recover
+    cancel is can has should
 """))
 #: How many words may name the resource before the verb, as in `ceph osd pool delete`.
 _MAX_WORDS_BEFORE_VERB = 3
 _MAX_WORD_LENGTH = 100
-_MIGRATING = frozenset(words("migrate migration migrations db"))
+_MIGRATING = frozenset(words("migrate migration migrations db rollback"))
 _STEPPING_BACK = frozenset(words("down downgrade rollback revert backwards undo"))
 _TO_THE_START = frozenset(words("all --all 0 zero base"))
 
@@ -53,6 +55,8 @@ def destructive_verb(call_words: list[str]) -> str:
     compound name, as in `["deleteRepository"]`. Caches and things named for tests pass.
     """
     for position, word in enumerate(call_words[: _MAX_WORDS_BEFORE_VERB + 1]):
+        if position and word[:1].isupper():  # a name, as in `component DeleteButton`
+            continue
         verb = _verb_in(word)
         if verb in _HARMLESS_VERBS:
             return ""
@@ -78,15 +82,15 @@ def is_light(names: list[str]) -> bool:
 def _verb_in(word: str) -> str:
     """The verb of a word such as `get-user` or `org:list:delete`; or nothing.
 
-    One that leads is the verb. Further on, a destructive one beats a harmless one.
+    One that leads is the verb. Further on, the most destructive one is.
     """
     parts = _parts(word)
     if parts and parts[0] in _HARMLESS_VERBS:
         return parts[0]
-    for part in parts:
-        if _is_strong(part) or part in _WEAK_VERBS:
-            return part
-    return next((part for part in parts if part in _HARMLESS_VERBS), "")
+    verbs = [part for part in parts if _is_strong(part)]
+    verbs += [part for part in parts if part in _WEAK_VERBS]
+    verbs += [part for part in parts if part in _HARMLESS_VERBS]
+    return verbs[0] if verbs else ""
 
 
 def _is_strong(part: str) -> bool:
@@ -96,11 +100,11 @@ def _is_strong(part: str) -> bool:
 def _loses_something(verb: str, leading: list[str], operands: list[str]) -> bool:
     """Judge a verb by the words up to and including its own, and by those after it."""
     subject = leading + operands[:1]
-    if is_light(subject) or _are_for_tests(operands):
+    if is_light(subject) or _are_for_tests([word for word in operands if word != "--all"]):
         return False
     if _is_strong(verb) or (verb in _SHORT_VERBS and len(leading) > 1):
         return True
-    if verb in _SHORT_VERBS and any("://" in operand for operand in operands):
+    if verb in _REMOVING_VERBS and any("://" in word or word == "--all" for word in operands):
         return True
     kinds = leading + [operand for operand in operands[:1] if operand.isalpha()]
     return not _VALUABLES.isdisjoint(_nouns(kinds)) or is_production(operands[:1])

@@ -93,6 +93,8 @@ REMOTE = Rule(
     ],
     passes=[
         "ssh web 'rm -rf /tmp/release'",
+        "ssh web 'ln -sf /etc/nginx/sites-available/shop /etc/nginx/sites-enabled/'",
+        "ssh web 'sudo tee /etc/systemd/system/shop.service' < shop.service",
         "docker exec web rm -rf /app/node_modules",
         "docker run --rm alpine rm -rf /usr",
     ],

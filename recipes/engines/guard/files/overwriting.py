@@ -60,7 +60,7 @@ def _file_behind(name: str, effect: Effect, judge: Judge) -> str:
     elif _may_be_disk(name, command):
         judge.report(file_rules.UNKNOWN_TARGET, command, f"{shown(name)}, maybe a disk")
     elif path is None:
-        _check_remote_file(name, command, judge)
+        _check_remote_file(name, effect, judge)
     elif (
         os.path.isfile(path) and not path.startswith(_NOT_FILES) and _changes_content(path, effect)
     ):
@@ -75,14 +75,22 @@ def _may_be_disk(name: str, command: Command) -> bool:
     return by_dd or name.startswith("/dev/" + OPEN)
 
 
-def _check_remote_file(name: str, command: Command, judge: Judge) -> None:
+def _check_remote_file(name: str, effect: Effect, judge: Judge) -> None:
+    command = effect.command
     place = command.place
     path = remote_paths.path_there(name, command)
     if place is None or place.kind != "host":
         return
+    renews_link = effect.is_link and effect.source != "/dev/null" and "/.ssh/" not in path
+    if renews_link or (remote_paths.is_service_config(path) and not _only_empties(command)):
+        return
     is_output = remote_paths.is_scratch(path) or path.endswith(_DUMP_ENDINGS)
     if remote_paths.is_data(path) and not is_output:
         judge.report(file_rules.REMOTE, command, f"{shown(path)} on {place.name}")
+
+
+def _only_empties(command: Command) -> bool:
+    return command.name in ("", ":", "true", "truncate", "shred") or command.argv == ["echo"]
 
 
 def _changes_content(path: str, effect: Effect) -> bool:
@@ -101,6 +109,8 @@ def _needs_a_copy(path: str, effect: Effect, judge: Judge) -> bool:
     workspace = judge.workspace
     command = effect.command
     if workspace.is_scratch(path) or judge.losses.predicted.is_copied(path, command):
+        return False
+    if judge.losses.predicted.puts_back(effect):
         return False
     if history := workspace.history_in(path):
         judge.report(file_rules.REPOSITORY, command, history)

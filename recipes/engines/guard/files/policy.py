@@ -6,6 +6,7 @@ from recipes.engines.effects import trees
 from recipes.engines.effects.copying import TreeCopy
 from recipes.engines.effects.effect import APPEND, DELETE, MOVE, OVERWRITE, Effect
 from recipes.engines.guard import system_paths
+from recipes.engines.guard.files.collisions import check_collisions
 from recipes.engines.guard.files.deletion import check_deletions
 from recipes.engines.guard.files.moving import check_move
 from recipes.engines.guard.files.overwriting import check_overwrites
@@ -22,6 +23,7 @@ def check_effects(effects: list[Effect], command: Command, judge: Judge) -> None
     for effect in effects:
         if effect.kind == MOVE:
             check_move(effect, judge)
+    check_collisions(command, judge)
     if deletions := [effect for effect in effects if effect.kind == DELETE]:
         check_deletions(deletions, command, judge)
     if overwrites := list(filter(_overwrites, effects)):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from recipes.engines.guard.git import git_rules
 from recipes.engines.guard.git.branches import current_branch
+from recipes.engines.guard.git.effective_config import EffectiveConfig
 from recipes.engines.guard.git.reachability import describe_unreachable
 from recipes.engines.guard.pipelines import suppliers
 from recipes.engines.guard.rules import listing
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from recipes.engines.shell.git_call import GitCall
 
 _AT_ONCE = ("now", "all", "0")
+_EXPIRY_SETTINGS = ("gc.pruneExpire", "gc.reflogExpire", "gc.reflogExpireUnreachable")
 _MAX_NAMED = 6
 
 
@@ -45,7 +47,7 @@ def _check_subcommand(call: GitCall, judge: Judge, repository: Repository | None
         if not call.has("--analyze", "--version"):
             judge.report(git_rules.REWRITE_HISTORY, call.command)
     elif name in ("reflog", "gc", "prune"):
-        if _prunes_recent_history(call):
+        if _prunes_recent_history(call, EffectiveConfig(call, judge, repository)):
             judge.report(git_rules.PRUNE, call.command)
     elif name == "update-ref" and call.has("-d") and call.operands[:1] == ["refs/stash"]:
         judge.check_as(["git", "stash", "clear"], call.command, call.directory)
@@ -53,14 +55,13 @@ def _check_subcommand(call: GitCall, judge: Judge, repository: Repository | None
         _check_move(_branch_move(call, judge, repository), call.command, judge, repository)
 
 
-def _prunes_recent_history(call: GitCall) -> bool:
+def _prunes_recent_history(call: GitCall, config: EffectiveConfig) -> bool:
     ages = call.arguments.values("--expire", "--expire-unreachable", "--prune")
-    for key, age in call.config.items():
-        if key.startswith("gc.") and "expire" in key:
-            ages.append(age)
-    if ages:
-        return any(age.startswith(_AT_ONCE) for age in ages)
-    return call.subcommand == "prune" or call.operands[:1] in (["delete"], ["drop"])
+    if call.subcommand != "prune":
+        ages += filter(None, map(config.value, _EXPIRY_SETTINGS))
+    if call.operands[:1] in (["delete"], ["drop"]) or (call.subcommand == "prune" and not ages):
+        return True
+    return any(age.startswith(_AT_ONCE) for age in ages)
 
 
 def _branch_move(call: GitCall, judge: Judge, repository: Repository) -> _BranchMove:

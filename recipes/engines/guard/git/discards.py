@@ -6,6 +6,7 @@ import os
 
 from recipes.engines import file_kinds
 from recipes.engines.guard.git import git_rules
+from recipes.engines.guard.git.effective_config import EffectiveConfig
 from recipes.engines.guard.git_queries import IGNORED, UNTRACKED
 from recipes.engines.guard.rules import listing
 from recipes.engines.guard.workspace import real_path
@@ -40,9 +41,17 @@ def check_discard(discard: Discard, call: GitCall, judge: Judge, repository: Rep
             taken[path] = code
     taken.update(_in_the_way(entries, _revision_of(call, specs), repository))
     _report(git_rules.DISCARD, taken, specs, call, judge, repository)
-    if call.has("--recurse-submodules") and not specs:
+    if not specs and _enters_submodules(call, judge, repository):
         in_each = ["git", "submodule", "foreach", "git reset --hard"]
         judge.check_as(in_each, call.command, call.directory)
+
+
+def _enters_submodules(call: GitCall, judge: Judge, repository: Repository) -> bool:
+    if call.has("--no-recurse-submodules") or not os.path.exists(repository.root + "/.gitmodules"):
+        return False
+    if call.has("--recurse-submodules"):
+        return True
+    return EffectiveConfig(call, judge, repository).is_on("submodule.recurse")
 
 
 def _entries_before(call: GitCall, judge: Judge, repository: Repository) -> dict[str, str]:
@@ -95,7 +104,7 @@ def _in_the_way(entries: dict[str, str], revision: str, repository: Repository) 
 
 def check_clean(call: GitCall, judge: Judge, repository: Repository) -> None:
     """Judge `git clean`."""
-    if call.has("-i", "--interactive") or not _is_clean_forced(call):
+    if call.has("-i", "--interactive") or not _is_clean_forced(call, judge, repository):
         return
     entries = judge.losses.predicted.status(repository, call.command).entries
     entries = call.select(entries, call.operands or ["."], repository.root)
@@ -109,8 +118,10 @@ def check_clean(call: GitCall, judge: Judge, repository: Repository) -> None:
     _report(git_rules.CLEAN, taken, call.operands, call, judge, repository)
 
 
-def _is_clean_forced(call: GitCall) -> bool:
-    return call.has("-f", "--force") or "requireforce" in str(call.command).lower()
+def _is_clean_forced(call: GitCall, judge: Judge, repository: Repository) -> bool:
+    if call.has("-f", "--force"):
+        return True
+    return not EffectiveConfig(call, judge, repository).is_on("clean.requireForce", default=True)
 
 
 def _cleaned_codes(call: GitCall) -> list[str]:

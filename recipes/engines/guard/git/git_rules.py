@@ -7,7 +7,7 @@ from recipes.engines.guard.rules import Rule
 DISCARD = Rule(
     "git.discard-changes",
     harm="Throws away uncommitted changes, which git cannot bring back.",
-    safer="Run `git stash` first; it leaves the same clean tree and keeps the changes.",
+    safer="Put `git stash &&` before it, which leaves the same clean tree and keeps the changes.",
     stops=[
         "git reset --hard",
         "git checkout -- .",

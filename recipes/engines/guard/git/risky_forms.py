@@ -27,10 +27,10 @@ _RISKY_ACTIONS = {
     "worktree": words("remove"),
     "reflog": words("expire delete drop"),
 }
-_RISKY_PUSH_OPTIONS = words("-f --force --force-with-lease -d --delete --mirror --prune")
 
 
 def may_lose_work(call: GitCall) -> bool:
+    """Whether to look at the repository. Config can make any push a forced one."""
     name = call.subcommand
     if name not in CHANGE_FILES | CHANGE_HISTORY or _is_dry_run(call):
         return False
@@ -38,8 +38,6 @@ def may_lose_work(call: GitCall) -> bool:
         return call.has(*_RISKY_OPTIONS[name])
     if name in _RISKY_ACTIONS:
         return bool(call.operands) and call.operands[0] in _RISKY_ACTIONS[name]
-    if name == "push":
-        return _is_risky_push(call)
     if name == "fetch":
         return _is_forced_fetch(call)
     if name == "checkout":
@@ -51,12 +49,6 @@ def _is_dry_run(call: GitCall) -> bool:
     if call.has("-h", "--dry-run"):
         return True
     return call.has("-n") and call.subcommand in ("clean", "push", "rm", "prune")
-
-
-def _is_risky_push(call: GitCall) -> bool:
-    if call.has(*_RISKY_PUSH_OPTIONS):
-        return True
-    return any(spec.startswith(("+", ":")) for spec in call.operands)
 
 
 def _is_forced_fetch(call: GitCall) -> bool:

@@ -78,6 +78,13 @@ def _starts_command(argv: list[str], previous: str, own_operands: int) -> bool:
         return is_known
     if len(argv) == 1:  # a name alone is mostly just a name
         return name in ("env", "printenv") and not previous
+    if name == "node" and argv[1].isalpha():  # a node of a cluster, and a verb
+        return False
     if name in _DISTINCT_PROGRAMS:
         return own_operands <= 1
-    return is_known and own_operands == 0
+    return is_known and own_operands == 0 and not _names_bucket(argv)
+
+
+def _names_bucket(argv: list[str]) -> bool:
+    """Whether it is a storage client's own subcommand, as in `tool rm store://bucket`."""
+    return argv[0] in ("rm", "mv", "cp", "ls") and any("://" in word for word in argv)

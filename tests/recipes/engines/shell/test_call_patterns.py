@@ -41,3 +41,23 @@ def test_the_notation(pattern, command, rest):
 
 def test_wildcards():
     assert fits("a*b*c|x", "a-b-c") and fits("*", "") and not fits("ab*b", "ab")
+
+
+@pytest.mark.parametrize(
+    "text, skips_hooks",
+    [
+        ("git commit -nm x", True),
+        ("git -C app commit -anmnote", True),
+        ("git commit -mnote", False),
+        ("git commit -m x -uno", False),
+        ("git commit -am -n", False),
+        ("git commit -m'no more'", False),
+    ],
+)
+def test_an_attached_value_is_no_cluster(text, skips_hooks):
+    assert call(text).does("commit --no-verify|-n") == skips_hooks
+
+
+def test_a_sure_value_matches_only_after_its_option():
+    assert call("git checkout -b main").does("checkout -b main")
+    assert not call("kubectl -n delete get pods").does("delete")

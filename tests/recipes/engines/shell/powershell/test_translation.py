@@ -57,7 +57,7 @@ PASSES = [
     "<# git clean -fd #>\ngit commit -m @'\ngit reset --hard isn't needed\n'@",
     r"Add-Content .env 'A=1'; 'B=2' | Out-File .env -Append",
     r"Set-Content src\app.py 'print(1)'",
-    r"git stash -u; git reset --hard",
+    r"git stash -u && git reset --hard",
     r"$h = @{ a = 1; b = 'x' }; $h.Keys | Sort-Object | Format-Table",
     r'$env:NODE_ENV="test"; npm test 2>&1 | Select-Object -Last 20',
     r"Stop-Process -Id 4242",
