@@ -127,7 +127,7 @@ _NO_VERB_RULE = " ".join(
         " playwright cypress phpunit ctest tox nox ag ack fd fzf ast-grep sg semgrep man tldr"
         " apropos pgrep claude codex gemini llm sqlfluff sqlformat pg_format xdotool"
         # They edit a local file, or manage local branches, links and build output.
-        " dasel xmlstarlet xml crudini gt stg stow stack ",
+        " dasel xmlstarlet xml crudini gt stg stow stack meson ember cordova pyenv ",
     ]
 )
 # Searching text is quicker than building sets for the few lookups of one hook.

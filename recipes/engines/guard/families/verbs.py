@@ -7,7 +7,7 @@ from recipes.engines.shell.arguments import words
 
 _STRONG_VERBS = frozenset(words("""
     delete destroy purge drop wipe erase truncate terminate obliterate expunge nuke decommission
-    deprovision
+    deprovision teardown
 """))
 #: Also at the end of a run-together word, as in `rdelete`.
 _VERB_ENDINGS = ("delete", "destroy", "purge")
@@ -38,7 +38,7 @@ _HARMLESS_VERBS = frozenset(words("""
     query grep count check validate verify lint fmt format explain help docs preview plan
     simulate test run start build create new add init generate g gen make scaffold install commit
     checkout switch open edit rename update set click drag press undo undelete restore recover
-    cancel is can has should
+    parse cancel is can has should
 """))
 #: How many words may name the resource before the verb, as in `ceph osd pool delete`.
 _MAX_WORDS_BEFORE_VERB = 3

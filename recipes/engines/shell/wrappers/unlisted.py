@@ -20,7 +20,8 @@ _DISTINCT_PROGRAMS = frozenset(words("""
     pkill killall systemctl crontab chmod chown dd shred rimraf printenv
 """))
 #: These are also common subcommands, so they count only directly after the wrapper.
-_COMMON_PROGRAMS = frozenset(words("rm mv cp cat head tail sed awk grep rg find ls tee echo env"))
+_COMMON_PROGRAMS = frozenset(words("rm mv cp cat head tail sed awk grep rg find ls tee echo"))
+_ALSO_RESOURCES = words("mysql docker aws gcloud git python php ruby")
 #: Their operands are text, files, or the names of programs, packages and services.
 _NOT_WRAPPERS = frozenset(words("""
     : true false exit return sleep yes seq basename dirname realpath readlink
@@ -38,7 +39,7 @@ _RUN_WORDS = ("run", "exec", "x", "proxy", "with")
 _NAMING_WORDS = words("""
     install i uninstall reinstall add remove rm use upgrade update enable disable start stop
     restart status info show search find which why help docs init new create generate g list
-    config plugin completion completions setup check explain ask
+    config plugin completion completions setup check explain ask delete destroy drop purge
 """)
 _MAX_OWN_WORDS = 8
 
@@ -77,12 +78,19 @@ def _starts_command(argv: list[str], previous: str, own_operands: int) -> bool:
     if previous == "--":
         return is_known
     if len(argv) == 1:  # a name alone is mostly just a name
-        return name in ("env", "printenv") and not previous
-    if name == "node" and argv[1].isalpha():  # a node of a cluster, and a verb
+        return name == "printenv" and not previous
+    if _is_kind_of_resource(name, argv[1]):
         return False
     if name in _DISTINCT_PROGRAMS:
         return own_operands <= 1
     return is_known and own_operands == 0 and not _names_bucket(argv)
+
+
+def _is_kind_of_resource(name: str, following: str) -> bool:
+    """Whether the name is what a tool manages, as in `tool node drain` or `tool mysql delete`."""
+    if name == "node":
+        return following.isalpha()
+    return name in _ALSO_RESOURCES and following in ("delete", "destroy", "drop", "purge", "remove")
 
 
 def _names_bucket(argv: list[str]) -> bool:

@@ -49,6 +49,11 @@ def test_not_saved(dirty, command):
     assert dirty.rules(command)
 
 
+def test_pulling_over_a_local_env_file_asks(clean):
+    assert clean.rules("vercel env pull .env --yes") == ["files.overwrite"]
+    assert clean.rules("vercel env pull .env.new --yes") == []
+
+
 def test_a_plain_patch_does_not_hold_a_binary_file(example):
     example.commit({"logo.png": "\0old"})
     example.write({"logo.png": "\0new"})

@@ -43,6 +43,8 @@ def test_sql_is_judged_as_plain_text():
     "command, rule",
     [
         ("acmectl --force delete shop", "tools.destructive-verb"),
+        ("acmectl env delete staging", "tools.destructive-verb"),
+        ("acmectl mysql delete shop", "tools.destructive-verb"),
         ("acmectl migrate down --all", "tools.destructive-verb"),
         ("acmesql -e 'DROP TABLE orders'", "database.drop"),
         ("rtk git reset --hard", "git.discard-changes"),
