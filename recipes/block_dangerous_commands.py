@@ -17,6 +17,7 @@ from common import reply
 from common.events import SHELL_TOOLS, PreSkillShellCommand, PreToolUse
 from common.option import Option
 from common.recipe import Recipe
+from common.text import one_line
 from recipes.engines.effects.tool_calls import UNREADABLE_IS_JUDGED
 from recipes.engines.guard.check import judge_text
 from recipes.engines.guard.guard_settings import PROTECTED_BRANCHES, GuardSettings
@@ -103,6 +104,24 @@ def judge(event: ToolEvent, context: Context) -> Reply | None:
         return None
     decide = reply.ask if verdict.action == ASK else reply.deny
     return decide(f"Hookbook {verdict.reason}", rule=verdict.findings[0].rule.id)
+
+
+@recipe.on(PreToolUse, tools=("mcp__*",))
+def judge_mcp_call(event: PreToolUse, context: Context) -> Reply | None:
+    """Judge the shell line that would do the same as the call."""
+    from recipes.engines.effects.mcp_calls import McpCall
+
+    line = McpCall(event).equivalent()
+    if not line:
+        return None
+    settings = configured_settings(context.config, event.session_id)
+    verdict = judge_text(line, context.project.cwd, settings)
+    # With no commands, the shell could not read the argument, so it was something else after all.
+    if verdict.action is None or not verdict.commands:
+        return None
+    decide = reply.ask if verdict.action == ASK else reply.deny
+    text = f"Hookbook {verdict.reason}\nThat is what {one_line(event.tool_name)} would do."
+    return decide(text, rule=verdict.findings[0].rule.id)
 
 
 def configured_settings(config: Config, session_id: str = "") -> GuardSettings:

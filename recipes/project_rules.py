@@ -114,7 +114,8 @@ class Breach:
         self.text = f"Hookbook [{self.id}] `{one_line(str(match.command), 120)}`\n{message}"
 
 
-@recipe.on(PreToolUse, PreSkillShellCommand, tools=SHELL_TOOLS)
+@recipe.on(PreToolUse, tools=(*SHELL_TOOLS, "mcp__*"))
+@recipe.on(PreSkillShellCommand, tools=SHELL_TOOLS)
 def judge(event: ToolEvent, context: Context) -> Reply | None:
     rules = context.options["rules"]
     if not rules:
@@ -152,7 +153,7 @@ def _breaches(script: Script, rules: dict[str, dict[str, Any]]) -> list[Breach]:
 
 def _rewrite(event: ToolEvent, breaches: list[Breach]) -> str:
     """The new command, if any. What cannot be rewritten is denied, with the rule's message."""
-    can_rewrite = isinstance(event, PreToolUse) and event.tool_name != "PowerShell"
+    can_rewrite = isinstance(event, PreToolUse) and event.tool_name in ("Bash", "Monitor")
     replacements: Replacements = {}
     done: set[Command] = set()
     for breach in breaches:

@@ -1,4 +1,7 @@
-"""An MCP server on stdio. `echo` returns its text; `ask` elicits with the params it is given."""
+"""An MCP server on stdio.
+
+`echo` returns its text, `ask` elicits with the params it is given, and `run_sql` only says "ran".
+"""
 
 import json
 import sys
@@ -17,6 +20,8 @@ def send(**message):
 def call(name, arguments):
     if name == "echo":
         return arguments["text"]
+    if name == "run_sql":
+        return "ran"
     send(id="form", method="elicitation/create", params=arguments)
     answer = next(m for m in map(json.loads, sys.stdin) if m.get("id") == "form")
     return json.dumps(answer.get("result") or answer)
@@ -27,7 +32,8 @@ def answer(method, params):
         about = {"capabilities": {"tools": {}}, "serverInfo": {"name": "demo", "version": "1"}}
         return {"protocolVersion": params["protocolVersion"], **about}
     if method == "tools/list":
-        return {"tools": [{"name": n, "inputSchema": {"type": "object"}} for n in ("echo", "ask")]}
+        names = ("echo", "ask", "run_sql")
+        return {"tools": [{"name": name, "inputSchema": {"type": "object"}} for name in names]}
     if method == "tools/call":
         return {"content": [{"type": "text", "text": call(params["name"], params["arguments"])}]}
     return {}

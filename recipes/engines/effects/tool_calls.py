@@ -16,12 +16,14 @@ from recipes.engines.effects.effect import (
     unknown_effect,
 )
 from recipes.engines.shell.command import Command, Script, join_path
+from recipes.engines.shell.syntax import LimitError, ShellError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from common.events import ToolCall
+    from recipes.engines.effects.mcp_calls import McpCall
 
 #: In `context.shared`: a guard has had its say on a command that cannot be read.
 UNREADABLE_IS_JUDGED = "unreadable commands are judged"
@@ -33,20 +35,6 @@ _FILE_TOOLS = {
     "MultiEdit": EDIT,
     "NotebookEdit": EDIT,
 }
-_MCP_PATH_FIELDS = ("file_path", "notebook_path", "path", "relative_path", "source", "destination")
-#: The verbs that an MCP tool's name starts with when it only reads.
-_MCP_READERS = ("describe", "fetch", "find", "get", "list", "query", "read", "search", "view")
-#: What it does to its paths when its name holds one of these. The first that fits counts.
-_MCP_WRITERS = {
-    "delete": DELETE,
-    "remove": DELETE,
-    "move": MOVE,
-    "rename": MOVE,
-    "write": OVERWRITE,
-    "create": OVERWRITE,
-    "edit": EDIT,
-    "replace": EDIT,
-}
 
 
 def effects_of_call(call: ToolCall, cwd: str, shared: dict[str, Any]) -> list[Effect]:
@@ -55,7 +43,7 @@ def effects_of_call(call: ToolCall, cwd: str, shared: dict[str, Any]) -> list[Ef
     `shared` is `context.shared`, so that a command is read once for all recipes.
     """
     if call.tool_name in SHELL_TOOLS:
-        return _effects_of_shell_tool(call, cwd, shared)
+        return _effects_of_commands(call, cwd, shared)
     # The tool stands in for a program, so that every effect has a command.
     command = Command(Script({}), [call.tool_name], join_path("/", cwd))
     if call.tool_name in _FILE_TOOLS:
@@ -66,23 +54,38 @@ def effects_of_call(call: ToolCall, cwd: str, shared: dict[str, Any]) -> list[Ef
     if call.tool_name == "Grep":
         return _effects_of_grep_tool(call.tool_input, command)
     if call.tool_name.startswith("mcp__"):
-        return _effects_of_mcp_tool(call, command)
+        from recipes.engines.effects.mcp_calls import McpCall
+
+        own = _effects_of_mcp_tool(McpCall(call), command)
+        return own + _effects_of_commands(call, cwd, shared)
     return []
 
 
 def script_of(call: ToolCall, cwd: str, shared: dict[str, Any]) -> Script:
-    """The commands that a shell tool would run. Raises ShellError.
+    """The commands that a shell tool or an MCP tool would run. Raises ShellError.
 
     There are none for any other tool, or for a Monitor that watches a socket.
     """
-    if call.tool_name not in SHELL_TOOLS or not call.command:
+    is_mcp = call.tool_name.startswith("mcp__")
+    if is_mcp:
+        from recipes.engines.effects.mcp_calls import McpCall
+
+        text = McpCall(call).commands()
+    else:
+        text = call.command if call.tool_name in SHELL_TOOLS else ""
+    if not text:
         return Script({})
     from recipes.engines.shell.walk import read_once
 
-    return read_once(call.command, cwd, shared, powershell=call.tool_name == "PowerShell")
+    try:
+        return read_once(text, cwd, shared, powershell=call.tool_name == "PowerShell")
+    except ShellError as error:
+        if is_mcp and not isinstance(error, LimitError):  # then it was no shell command after all
+            return Script({})
+        raise
 
 
-def _effects_of_shell_tool(call: ToolCall, cwd: str, shared: dict[str, Any]) -> list[Effect]:
+def _effects_of_commands(call: ToolCall, cwd: str, shared: dict[str, Any]) -> list[Effect]:
     from recipes.engines.effects.commands import effects_of
 
     script = script_of(call, cwd, shared)
@@ -113,20 +116,16 @@ def _effects_of_grep_tool(tool_input: dict[str, Any], command: Command) -> list[
     return [Effect(PRINT, top, command), search]
 
 
-def _effects_of_mcp_tool(call: ToolCall, command: Command) -> list[Effect]:
-    """As far as the tool's name and the usual names for a path tell."""
-    name = call.tool_name.rpartition("__")[2].lower()
-    given = [call.tool_input.get(field) for field in _MCP_PATH_FIELDS]
-    paths = [_expanded(path) for path in given if isinstance(path, str) and path]
-    words = name.replace("-", "_").split("_")
-    if words[0] in _MCP_READERS and "and" not in words and "or" not in words:
+def _effects_of_mcp_tool(mcp: McpCall, command: Command) -> list[Effect]:
+    """The effects on the paths that it is given. Unless it only reads, it may do more."""
+    paths = list(map(_expanded, mcp.paths))
+    if mcp.kind == PRINT:
         return [Effect(PRINT, path, command) for path in paths]
     effects = [unknown_effect(command)]
-    kind = next((kind for verb, kind in _MCP_WRITERS.items() if verb in name), None)
-    if kind == MOVE and len(paths) == 2:
+    if mcp.kind == MOVE and len(paths) == 2:
         effects.append(Effect(MOVE, paths[0], command, recursive=True, destination=paths[1]))
         effects.append(Effect(OVERWRITE, paths[1], command, source=paths[0]))
-    elif kind:
-        recursive = kind in (DELETE, MOVE)
-        effects += [Effect(kind, path, command, recursive=recursive) for path in paths]
+    elif mcp.kind:
+        recursive = mcp.kind in (DELETE, MOVE)
+        effects += [Effect(mcp.kind, path, command, recursive=recursive) for path in paths]
     return effects
