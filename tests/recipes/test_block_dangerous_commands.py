@@ -130,10 +130,15 @@ def test_in_the_client(client, edited):
         tool("Monitor", command="git reset --hard", description="reset", timeout_ms=5000),
         tool("Bash", command="echo 'x = 1' > probe.py"),
         tool("Bash", command="rm -r dist && rm probe.py"),
+        tool("Bash", command="no-such-wrapper git restore src/app.py"),
+        tool("Bash", command="no-such-tool databases delete shop"),
+        tool("Bash", command="echo 'unclosed"),
         "Done.",
         args=["--permission-mode", "acceptEdits"],
     )
-    denied, asked, monitor, _, passed = run.tool_results()
+    denied, asked, monitor, _, passed, wrapped, unknown, broken = run.tool_results()
+    assert "git.discard-changes" in wrapped["text"] and "destructive-verb" in unknown["text"]
+    assert "guard.syntax-error" in broken["text"]
     assert denied["is_error"] and "notes/todo.txt, untracked" in denied["text"]
     assert asked["is_error"] and "src/app.py, +1 -1 uncommitted" in asked["text"]
     assert monitor["is_error"] and "git.discard-changes" in monitor["text"]
