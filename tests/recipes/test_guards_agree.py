@@ -81,7 +81,13 @@ def test_they_agree_on_what_a_command_writes(stopped_by, stage, decide):
 
 @pytest.mark.parametrize(
     "wrapper",
-    ["sh -c '{}'", "pwsh -c '{}'", "python3 -c \"import os; os.system('{}')\"", "env A=1 {}", "rtk {}"],
+    [
+        "sh -c '{}'",
+        "pwsh -c '{}'",
+        "python3 -c \"import os; os.system('{}')\"",
+        "env A=1 {}",
+        "rtk {}",
+    ],
 )
 def test_they_all_see_a_nested_command(wrapper, stopped_by, stage, decide):
     stage.configure("project-rules", rules={"no-rm": {"match": "rm"}})
