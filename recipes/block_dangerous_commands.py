@@ -1,8 +1,9 @@
 """Stops a shell command that would lose something for good, and says what.
 
-It parses the command and looks at the real files and git state, so `git reset --hard` passes on a
-clean tree and stops on a dirty one. It denies the catastrophic, asks about the rest, and never
-approves anything. It is there for accidents: it is not a sandbox.
+It parses the command, reads the scripts and tasks that it starts, and looks at the real files and
+git state, so `git reset --hard` passes on a clean tree and stops on a dirty one. It denies the
+catastrophic, asks about the rest, and never approves anything. It is there for accidents: it is
+not a sandbox.
 """
 
 from __future__ import annotations
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from common.events import ToolEvent
     from common.reply import Reply
     from common.stage import Stage
+    from recipes.engines.guard.rules import Verdict
 
 
 def _loosens_rules(project: dict[str, str], user: dict[str, str]) -> bool:
@@ -102,8 +104,22 @@ def judge(event: ToolEvent, context: Context) -> Reply | None:
     )
     if verdict.action is None:
         return None
+    return _stop_unless_allowed(command, verdict, context)
+
+
+def _stop_unless_allowed(command: str, verdict: Verdict, context: Context) -> Reply | None:
+    """Stop a shell command, unless the person has accepted just this with `hookbook allow`."""
+    from recipes.engines.guard.allowed_commands import AllowedCommands
+
+    allowed = AllowedCommands(context.project)
+    stop = allowed.stop_for(command, verdict)
+    if allowed.cover(stop):
+        return None
+    reason = f"Hookbook {verdict.reason}"
+    if allowed.note_stop(stop) and stop.fingerprints:
+        reason += f"\nThe user can accept it here, until it changes: {context.command('allow')}"
     decide = reply.ask if verdict.action == ASK else reply.deny
-    return decide(f"Hookbook {verdict.reason}", rule=verdict.findings[0].rule.id)
+    return decide(reason, rule=verdict.findings[0].rule.id)
 
 
 @recipe.on(PreToolUse, tools=("mcp__*",))

@@ -25,6 +25,7 @@ from recipes.engines.protect.project_paths import display, project_tops, spellin
 from recipes.engines.protect.protected_paths import ProtectedPaths, Protection
 from recipes.engines.protect.unreadable import READING_ERRORS, ask_about_unreadable
 from recipes.engines.shell.arguments import Arguments
+from recipes.engines.shell.started_files import with_started_files
 from recipes.engines.shell.unknown import shown
 
 TYPE_CHECKING = False
@@ -118,7 +119,9 @@ def _listed(messages: dict[str, str]) -> dict[str, Protection]:
 
 
 def _ask_about_commands(event: ToolEvent, context: Context) -> Reply | None:
-    for command in script_of(event, context.project.cwd, context.shared).commands:
+    # A script may run the CLI too. Its files are not looked at: their own tool may change them.
+    script = with_started_files(script_of(event, context.project.cwd, context.shared))
+    for command in script.commands:
         if _switches_plugin_off(command):
             return _ask("paths.command", "This switches Hookbook off, and every guard with it.")
         arguments = Arguments(_hookbook_arguments(command))
@@ -151,6 +154,8 @@ def _hookbook_arguments(command: Command) -> list[str]:
 
 
 def _changes_hookbook(arguments: Arguments) -> bool:
+    if arguments.starts_with("allow"):  # any other option may be part of the command to allow
+        return len(arguments.operands) > 1 or not arguments.has("--list", "--help", "-h")
     if arguments.has("--dry-run", "-n", "--help", "-h"):
         return False
     return arguments.has("--remove", "--prune") or any(

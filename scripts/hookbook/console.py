@@ -96,6 +96,13 @@ class Console:
         """The id of that session."""
         return self.session()[0]
 
+    def session_id_if_any(self) -> str:
+        """The same, but empty if the project has had no session."""
+        try:
+            return self.session_id()
+        except CommandError:
+            return ""
+
     def command(self, words: str) -> str:
         """A Hookbook command, in the form that the reader can run."""
         if not self.in_session and _runs_as_installed_script():

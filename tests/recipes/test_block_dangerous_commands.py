@@ -30,6 +30,7 @@ def test_it_never_approves_and_says_what_is_at_stake(edited):
     assert answer.reason.splitlines()[::2] == [
         "Hookbook [git.discard-changes] `git reset --hard`",
         "At stake: src/app.py, +1 -1 uncommitted",
+        "The user can accept it here, until it changes: /hookbook:allow",
     ]
 
 

@@ -11,6 +11,7 @@ from recipes.engines.guard.core_rules import FORK_BOMB, SYNTAX_ERROR, TOO_BIG, U
 from recipes.engines.guard.families.table import families_for, load_family
 from recipes.engines.guard.guard_settings import GuardSettings
 from recipes.engines.guard.judge import Judge
+from recipes.engines.shell.started_files import with_started_files
 from recipes.engines.shell.syntax import LimitError, ShellError
 from recipes.engines.shell.walk import read_once, read_script
 
@@ -50,16 +51,24 @@ def judge_text(
         else:
             _report_failure(error, None, judge)
     else:
+        script = with_started_files(script)
+        judge.file_crash = script.file_error
         judge.check(list(script.commands))
+        _check_by_name(judge)
     return judge.verdict()
 
 
 def _check_command(command: Command, judge: Judge) -> None:
     """Apply every rule to one command. A crash asks, and the later commands are still judged."""
     judge.checked[command] = []
+    if command.location and judge.files_deadline.has_passed:
+        return
     try:
         judge.deadline.check()
         judge.checked[command] = effects_of(command)
+        if command.is_in_doubt:
+            judge.skip_guess(command, "an unknown value decides whether it runs")
+            return
         _check_effects(judge.checked[command], command, judge)
         if command.recursive and command.background and command.captured:
             judge.report(FORK_BOMB, command)
@@ -70,10 +79,22 @@ def _check_command(command: Command, judge: Judge) -> None:
         _report_failure(error, command, judge)
 
 
+def _check_by_name(judge: Judge) -> None:
+    """Let a task's name count after all, if its text gave nothing but guesses."""
+    for starter in list(judge.starters_of_guesses):
+        if starter.is_fully_read:
+            starter.is_fully_read = False
+            _check_command(starter, judge)
+
+
 def _check_effects(effects: list[Effect], command: Command, judge: Judge) -> None:
     if any(map(_may_lose_something, effects)):
         from recipes.engines.guard.files.policy import check_effects
 
+        if command.location:
+            from recipes.engines.guard.own_outputs import is_accident
+
+            effects = [effect for effect in effects if is_accident(effect, judge)]
         check_effects([effect for effect in effects if not effect.by_git], command, judge)
 
 
@@ -94,7 +115,10 @@ def _is_syntax_error(error: Exception, text: str, settings: GuardSettings) -> bo
 
 
 def _report_failure(error: Exception, command: Command | None, judge: Judge) -> None:
-    if isinstance(error, LimitError):
+    if command and command.location:  # what cannot be judged in a file says nothing
+        if not isinstance(error, (ShellError, OutOfTime)):
+            judge.file_crash = error
+    elif isinstance(error, LimitError):
         judge.report(TOO_BIG, command, str(error))
     elif isinstance(error, ShellError):
         judge.report(UNREADABLE, command, str(error))

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from recipes.engines.guard.workspace import Workspace
     from recipes.engines.shell.command import Command
 
+#: How much of the time the commands in files may take. The rest is kept for the line itself.
+_SHARE_FOR_FILES = 0.4
+
 
 class Judge:
     """It collects the findings, and gives the rules the real state of this machine.
@@ -29,10 +32,15 @@ class Judge:
     ) -> None:
         self.settings = settings
         self.deadline = Deadline(settings.seconds)
+        self.files_deadline = Deadline(settings.seconds * _SHARE_FOR_FILES)
         #: The commands so far, the one that is being judged included, each with its effects.
         self.checked: dict[Command, list[Effect]] = {}
         #: The last exception that a rule raised.
         self.crash: Exception | None = None
+        #: The last one raised over a script or a task, which stops nothing.
+        self.file_crash: Exception | None = None
+        #: The commands of the line whose scripts or tasks hold something that could not be judged.
+        self.starters_of_guesses: dict[Command, None] = {}
         self._cwd = cwd
         self._check = check
         self._findings: list[Finding] = []
@@ -44,12 +52,23 @@ class Judge:
         self, rule: Rule, command: Command | None, at_stake: str = "", safer: str = ""
     ) -> None:
         """Stop `command`. `at_stake` names what would be lost; `safer` overrides the rule's."""
+        if command and command.location:
+            from recipes.engines.guard.definite import is_definite
+
+            if not is_definite(rule, command):
+                self.skip_guess(command, f"{rule.id} would be a guess")
+                return
         self._reported.add(command)
         action = self._action_for(rule)
         if action != OFF:
             self._findings.append(Finding(rule, action, command, at_stake, safer or rule.safer))
         elif command:
             self.note(command, f"{rule.id} would stop this, but it is off")
+
+    def skip_guess(self, command: Command, why: str) -> None:
+        """Let a command in a script or a task through, since nothing definite can be said."""
+        self.note(command, why)
+        self.starters_of_guesses[command.starter()] = None
 
     def has_reported(self, command: Command) -> bool:
         """Whether a rule has already spoken about the command, even one that is off."""
@@ -93,4 +112,5 @@ class Judge:
         return path is not None and self.workspace.is_disposable(path)
 
     def verdict(self) -> Verdict:
-        return Verdict(self._findings, list(self.checked), self._notes, self.crash)
+        crash = self.crash or self.file_crash
+        return Verdict(self._findings, list(self.checked), self._notes, crash)

@@ -6,13 +6,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from recipes.engines.shell.command import Command
+    from recipes.engines.shell.command import Command, Location
 
 ASK = "ask"
 DENY = "deny"
 OFF = "off"
 _MAX_FINDINGS_READ = 200
 _MAX_FINDINGS_SHOWN = 4
+_MAX_COMMAND_SHOWN = 120
 
 
 class Rule:
@@ -59,7 +60,7 @@ class Finding:
     def __str__(self) -> str:
         heading = f"[{self.rule.id}]"
         if self.command:
-            heading += f" `{escaped(str(self.command), 120)}`"
+            heading += " " + " -> ".join(way_to(self.command))
         lines = [heading, self.rule.harm]
         if self.at_stake:
             label = "Cause" if self.rule.family == "guard" else "At stake"
@@ -111,7 +112,8 @@ class Verdict:
             {
                 "rule": finding.rule.id,
                 "action": finding.action,
-                "command": str(finding.command or ""),
+                "command": shown_command(finding.command) if finding.command else "",
+                "way": way_to(finding.command) if finding.command else [],
                 "harm": finding.rule.harm,
                 "at_stake": finding.at_stake,
                 "safer": finding.safer,
@@ -119,6 +121,32 @@ class Verdict:
             for finding in self.findings
         ]
         return {"verdict": self.action or "pass", "findings": findings}
+
+
+def way_to(command: Command) -> list[str]:
+    """The command as a message shows it, after the task and the lines that lead to it."""
+    last = f"`{escaped(shown_command(command), _MAX_COMMAND_SHOWN)}`"
+    if command.location is None:
+        return [last]
+    steps = [*reversed(command.wrappers()), command]
+    places = [shown_location(step.location, step) for step in steps if step.location]
+    first = f"`{escaped(str(command.starter()), _MAX_COMMAND_SHOWN)}`"
+    return [first, *dict.fromkeys(places), last]
+
+
+def shown_command(command: Command) -> str:
+    """A command's text. One from a file is masked, since the agent may not have seen its values."""
+    if command.location is None:
+        return str(command)
+    from common import credentials  # loads `re`
+
+    return credentials.mask(str(command))
+
+
+def shown_location(location: Location, command: Command) -> str:
+    """`Makefile:12`, with the path from the folder in which the command line starts."""
+    file = location.file.removeprefix(command.script.cwd + "/")
+    return f"{escaped(file, _MAX_COMMAND_SHOWN)}:{location.line}"
 
 
 def escaped(text: str, limit: int) -> str:

@@ -3,6 +3,7 @@
     text -> lexer, parser -> syntax tree -> walk -> Script of Commands
 
 The walk expands each command's words (`expansion`), follows `cd` and variables (`builtins`), and
-lists the commands inside others (`nesting`, `wrappers/`, `inline/`, `powershell/`). None of the
-commands is run. The only program that this package starts is git, to look up an alias.
+lists the commands inside others (`nesting`, `wrappers/`, `inline/`, `powershell/`). On request,
+`started_files` also lists those in the scripts and tasks that the text starts (`tasks/`). None of
+the commands is run. The only program that this package starts is git, to look up an alias.
 """

@@ -88,6 +88,14 @@ class Place:
         self.mounts = mounts or {}
 
 
+class Location:
+    """A line of a script or a task file. `file` is an absolute path."""
+
+    def __init__(self, file: str, line: int) -> None:
+        self.file = file
+        self.line = line
+
+
 class Redirect:
     """A redirection to or from a file. Here-documents and `2>&1` are not among them."""
 
@@ -124,6 +132,8 @@ class Branch:
         self.passed = passed
         #: A test whose result is known now keeps it from running.
         self.ruled_out: bool = bool(parent and parent.ruled_out)
+        #: In a script file: a value that is not known decides whether it runs.
+        self.in_doubt: bool = bool(parent and parent.in_doubt)
 
 
 class Command:
@@ -163,6 +173,17 @@ class Command:
     #: A function that is called from inside itself.
     recursive = False
     branch: Branch | None = None
+    # Only `started_files` sets the next five.
+    #: Where it stands in a script or a task. None in the command line itself.
+    location: Location | None = None
+    #: Which step of that task it is part of. A task ends at the first step that fails.
+    step_number = 0
+    #: The code of the script, or of each step of the task, that it starts.
+    file_texts: list[str] | None = None
+    #: That script or task was read to its end, with all that it starts in turn.
+    is_fully_read = False
+    #: It stands for one statement of a Python or JavaScript file, which is its `inline_code`.
+    is_statement = False
 
     def __init__(self, script: Script, argv: list[str], cwd: str) -> None:
         self.script = script
@@ -175,6 +196,8 @@ class Command:
         self.redirects: list[Redirect] = []
 
     def __str__(self) -> str:
+        if self.is_statement:
+            return self.inline_code
         pieces = []
         for word in map(shown, self.argv):
             if len(word.split()) != 1:
@@ -230,6 +253,15 @@ class Command:
             return []
         return [self.via, *self.via.wrappers()]
 
+    def starter(self) -> Command:
+        """The command of the line itself that leads to this one; outside files, this one."""
+        return next(step for step in (self, *self.wrappers()) if step.location is None)
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether it stands in a file, in a branch that an unknown value picks."""
+        return self.branch is not None and self.branch.in_doubt
+
     def follows(self, earlier: Command) -> bool:
         """Whether `earlier` has surely run and succeeded when this one runs."""
         if not self._comes_after(earlier):
@@ -251,6 +283,9 @@ class Command:
                 return True
             if ends_shell and own is not step and own.via is step.via:
                 return True
+            is_later_step = own.via is step.via and own.step_number > step.step_number
+            if is_later_step and step.node and step.node.decides_status:
+                return True
         return False
 
     def _comes_after(self, earlier: Command) -> bool:
@@ -266,8 +301,15 @@ class Command:
 class Script:
     """The commands of one text, in the order in which they would start."""
 
+    #: The bash text that was read, and the folder that it starts in.
+    text = ""
+    cwd = ""
+    #: The fault that kept `started_files` from reading its scripts and tasks.
+    file_error: Exception | None = None
+
     def __init__(self, environment: dict[str, str], seconds: float = MAX_SECONDS) -> None:
         self.environment = environment
+        self.seconds = seconds
         self.deadline = time.monotonic() + seconds
         self.commands: list[Command] = []
         #: Why `commands` may not be all that runs, such as `eval "$x"`. Empty when it is.

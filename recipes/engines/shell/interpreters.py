@@ -15,6 +15,18 @@ READABLE_LANGUAGES = ("python", "javascript", "ruby", "perl", "php")
 FRAMEWORK_SCRIPTS = words(
     "manage.py artisan console ace rails rake prisma setup.py yii phinx spark"
 )
+#: program -> the kind of file that its tasks are in
+TASK_RUNNERS = {
+    **dict.fromkeys(words("npm pnpm yarn bun run-s run-p npm-run-all turbo lerna"), "package"),
+    **dict.fromkeys(words("make gmake"), "make"),
+    **dict.fromkeys(words("task go-task"), "task"),
+    "composer": "composer",
+    "deno": "deno",
+    "just": "just",
+}
+JAVASCRIPT_ENDINGS = words(".js .mjs .cjs .ts .mts .cts")
+#: `python -m` with these is no script of the project's.
+_EVERYDAY_MODULES = words("pytest unittest pip venv mypy ruff black json.tool http.server")
 
 
 class _Interpreter:
@@ -95,6 +107,19 @@ def invocation_of(command: Command) -> Invocation | None:
     if interpreter is _NODE:
         args = _as_node_arguments(name, args)
     return _interpreter_invocation(interpreter, args)
+
+
+def may_start_file(command: Command) -> bool:
+    """Whether the command may run a script file or a task, by its words alone."""
+    if not command.argv:
+        return False
+    if command.name in TASK_RUNNERS:
+        return True
+    if invocation := invocation_of(command):
+        return bool(invocation.script) and not invocation.script.endswith("/bin/activate")
+    if command.name.startswith("python") and command.args[:1] == ["-m"]:
+        return len(command.args) > 1 and command.args[1] not in _EVERYDAY_MODULES
+    return "/" in command.argv[0] or command.name.endswith((".py", *JAVASCRIPT_ENDINGS))
 
 
 def inline_code(command: Command, invocation: Invocation) -> str:

@@ -169,9 +169,10 @@ class NestingWalker:
             self.start_process([str(invocation.script), *invocation.args], command, ".", sink)
             self.script.commands[first].restates_via = True
         if command.inline_code:
-            self._follow_inline_code(command, sink)
+            self.follow_inline_code(command, sink)
 
-    def _follow_inline_code(self, command: Command, sink: list[Command] | None) -> None:
+    def follow_inline_code(self, command: Command, sink: list[Command] | None) -> None:
+        """List the processes that the command's inline code starts."""
         from recipes.engines.shell.inline.code_calls import calls_of  # loads `re`
 
         for call in calls_of(command):
@@ -184,6 +185,10 @@ class NestingWalker:
                 except ShellError:  # the shell would refuse it too, or it is no shell line at all
                     self.script.gaps.append(f"{command.name} runs a line that cannot be read")
 
+    def child_walker(self) -> NestingWalker:
+        """A walker for a child process, so that an error there leaves this one as it was."""
+        return type(self)(self.script)
+
     def start_process(
         self, code: str | list[str], parent: Command, cwd: str, sink: list[Command] | None
     ) -> None:
@@ -192,8 +197,7 @@ class NestingWalker:
         state.cwd = join_path(parent.cwd, cwd)
         state.nested = True
         state.sink = sink
-        # A walker of its own, so that an error in the line leaves this one as it was.
-        walker = type(self)(self.script)
+        walker = self.child_walker()
         walker.depth = parent.depth
         if isinstance(code, str):
             walker.walk_text(code, state)

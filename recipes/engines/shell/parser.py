@@ -27,12 +27,7 @@ def parse(text: str, depth: int = 0) -> Node:
     """
     syntax.check_length(text)
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_LEVEL * syntax.MAX_NESTING))
-    parser = Parser(text, depth)
-    tree = parser.sequence()
-    if parser.peek():
-        raise parser.unexpected()
-    mark_prerequisites(tree)
-    return tree
+    return Parser(text, depth).whole()
 
 
 class Parser(Lexer):
@@ -44,6 +39,14 @@ class Parser(Lexer):
         self._heredocs: list[tuple[Redirection, str]] = []
         self._open_substitutions = 0
         self._commands = 0
+
+    def whole(self) -> Node:
+        """Read all of the text."""
+        tree = self.sequence()
+        if self.peek():
+            raise self.unexpected()
+        mark_prerequisites(tree)
+        return tree
 
     def substitution_body(self) -> Node:
         self.descend()
@@ -197,7 +200,7 @@ class Parser(Lexer):
             return self._if()
         if keyword in ("while", "until"):
             condition = self._body("do")
-            return syntax.While(condition, self._body("done"))
+            return syntax.While(condition, self._body("done"), until=keyword == "until")
         if keyword == "case":
             return self._case()
         if keyword == "[[":
@@ -264,19 +267,19 @@ class Parser(Lexer):
         raise self.unexpected()
 
     def _case(self) -> Node:
-        words = [self.required_word()]
-        bodies: list[Node] = []
+        subject = self.required_word()
+        arms: list[tuple[list[Word], Node]] = []
         self._skip_lines()
         if not self._take_keyword("in"):
             raise self.unexpected()
         self._skip_lines()
         while not self._take_keyword("esac"):
-            words += self._case_patterns()
-            bodies.append(self.sequence())
+            patterns = self._case_patterns()
+            arms.append((patterns, self.sequence()))
             if not self.take_any((";;&", ";;", ";&")) and self._keyword() != "esac":
                 raise self.unexpected()
             self._skip_lines()
-        return syntax.CaseCommand(words, bodies)
+        return syntax.CaseCommand(subject, arms)
 
     def _case_patterns(self) -> list[Word]:
         """Read `a | b)`, which may also start with a parenthesis."""
@@ -291,17 +294,18 @@ class Parser(Lexer):
                 raise self.unexpected()
 
     def _test(self) -> Node:
-        """Read the rest of `[[ ... ]]`, keeping its words and dropping its operators."""
-        words: list[Word] = []
+        """Read the rest of `[[ ... ]]`."""
+        tokens: list[Word | str] = []
         while True:
             # Straight after an operator, `#` belongs to a regular expression.
             if self.peek() != "#":
                 self._skip_lines()
             if self._take_keyword("]]"):
-                return syntax.Test(words)
-            if word := self.word():
-                words.append(word)
+                return syntax.Test([word for word in tokens if isinstance(word, Word)], tokens)
+            if token := self.word() or self.take_any(("&&", "||")):
+                tokens.append(token)
             elif self.peek():
+                tokens.append(self.peek())
                 self.at += 1
             else:
                 raise self.error("missing `]]`")

@@ -113,7 +113,7 @@ def _mark_bodies(node: syntax.Node, before: Succeeded, *, is_tested: bool) -> No
     if isinstance(node, (syntax.While, syntax.For, syntax.Function)):
         _mark(node.body, before, is_tested=is_tested)
     elif isinstance(node, syntax.CaseCommand):
-        for body in node.bodies:
+        for _, body in node.arms:
             _mark(body, before, is_tested=is_tested)
 
 

@@ -35,6 +35,9 @@ class ShellState:
     #: `shopt -s dotglob`
     globs_hidden = False
     exited = False
+    #: In a script file: the `exit`, `return`, `break` or `continue` that skips what follows.
+    left_by = ""
+    exit_status: bool | None = None
 
     def __init__(self, cwd: str) -> None:
         self.cwd = cwd
@@ -57,7 +60,7 @@ class ShellState:
 
     def merge(self, outcomes: list[ShellState], either: Either) -> None:
         """Become what is true after any one of these alternatives has run."""
-        outcomes = [outcome for outcome in outcomes if not outcome.exited]
+        outcomes = [outcome for outcome in outcomes if not outcome.exited and not outcome.left_by]
         if not outcomes:
             return
         branch = self.branch
@@ -102,6 +105,15 @@ class ShellState:
             self.variables.pop(name, None)
             if name in caller.variables:
                 self.variables[name] = caller.variables[name]
+
+    def leave(self, builtin: str, *, status: bool | None) -> None:
+        """Skip what follows in a script file, until something calls `resume`."""
+        self.left_by = builtin
+        self.exit_status = status
+
+    def resume(self) -> None:
+        """Go on after the function or the loop that was left."""
+        self.left_by = ""
 
     def stop(self) -> None:
         """Note that the shell exits. What follows is still read, as its author meant it to run."""

@@ -68,14 +68,14 @@ class SimpleWalker(NestingWalker):
     def run(self, command: Command, state: ShellState) -> bool | None:
         self.add(command)
         if command.argv and command.argv[0] in state.functions:
-            self._call_function(command, state)
-            return None
+            return self._call_function(command, state)
         if not is_known(command.name):
             self.script.gaps.append(f"the program {shown(command.name)} is not known")
         status = None
-        for wrapped in unwrap(command):
-            command.wraps = True
-            status = self.run_wrapped(wrapped, command, state)
+        if not self.enter_file(command, state):
+            for wrapped in unwrap(command):
+                command.wraps = True
+                status = self.run_wrapped(wrapped, command, state)
         if command.wraps and command.name not in _SEARCHES:
             return status
         files = _output_files(command)
@@ -88,6 +88,10 @@ class SimpleWalker(NestingWalker):
         if files or command.name == "tee":
             self._remember_written(command, files)
         return run_builtin(command, state)
+
+    def enter_file(self, command: Command, state: ShellState) -> bool:
+        """Walk the script or task that the command starts, and say so. Only `tasks/` does."""
+        return False
 
     def _substitute(self, part: syntax.Substitution, state: ShellState) -> str:
         """Walk a substitution. Its value is the output if that is known, else a placeholder."""
@@ -196,12 +200,12 @@ class SimpleWalker(NestingWalker):
                 self.script.charge(len(before) // _COPIED_PER_UNIT)
                 self.script.files[path] = text if truncates else before + text
 
-    def _call_function(self, command: Command, state: ShellState) -> None:
+    def _call_function(self, command: Command, state: ShellState) -> bool | None:
         body, is_nested = state.functions[command.argv[0]]
         command.wraps = True
         if body in self._call_stack:
             command.recursive = True
-            return
+            return None
         self.descend()
         self._call_stack.append(body)
         caller = self.fork(state)
@@ -209,10 +213,16 @@ class SimpleWalker(NestingWalker):
         state.nested = is_nested
         state.positional = list(command.argv)
         state.stdin = command.stdin
-        self.walk(body, state)
+        status = self._function_body(body, state)
         state.return_to(caller, self._locals_since(first))
         self._call_stack.pop()
         self.depth -= 1
+        return status
+
+    def _function_body(self, body: syntax.Node, state: ShellState) -> bool | None:
+        """Walk the body of a function that is called. Its status is not counted on."""
+        self.walk(body, state)
+        return None
 
     def _locals_since(self, first: int) -> list[str]:
         """The variables that the current function has declared local, from this command on."""

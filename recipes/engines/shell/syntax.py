@@ -166,9 +166,10 @@ class If(Node):
 class While(Node):
     """A `while`, `until` or `for ((...))` loop."""
 
-    def __init__(self, condition: Node, body: Node) -> None:
+    def __init__(self, condition: Node, body: Node, *, until: bool = False) -> None:
         self.condition = condition
         self.body = body
+        self.until = until
 
 
 class For(Node):
@@ -181,11 +182,11 @@ class For(Node):
 
 
 class CaseCommand(Node):
-    """`case ... esac`. `words` holds the subject and all patterns."""
+    """`case ... esac`. `arms` holds the patterns and the body of each choice."""
 
-    def __init__(self, words: list[Word], bodies: list[Node]) -> None:
-        self.words = words
-        self.bodies = bodies
+    def __init__(self, subject: Word, arms: list[tuple[list[Word], Node]]) -> None:
+        self.subject = subject
+        self.arms = arms
 
 
 class Function(Node):
@@ -199,5 +200,7 @@ class Function(Node):
 class Test(Node):
     """`[[ ... ]]` or `(( ... ))`, as the words in it."""
 
-    def __init__(self, words: list[Word]) -> None:
+    def __init__(self, words: list[Word], tokens: list[Word | str] | None = None) -> None:
         self.words = words
+        #: For `[[`, the words with the operators such as `&&` and `(` between them.
+        self.tokens = tokens or []

@@ -52,10 +52,13 @@ def read_script(
         environment["HOME"] = home
     # JSON can hold a NUL or half a surrogate pair, which no argument can.
     text = text.replace("\0", "").encode(errors="replace").decode()
-    walker = Walker(Script(environment, seconds))
-    walker.walk(parse(text), ShellState(join_path("/", cwd)))
+    script = Script(environment, seconds)
+    script.text = text
+    script.cwd = join_path("/", cwd)
+    walker = Walker(script)
+    walker.walk(parse(text), ShellState(script.cwd))
     walker.run_traps()
-    return walker.script
+    return script
 
 
 def read_once(text: str, cwd: str, shared: dict[str, Any], *, powershell: bool = False) -> Script:
@@ -71,7 +74,10 @@ def read_nested(code: str | list[str], parent: Command, cwd: str | None = None) 
     """The commands of a shell line or an argv that `parent` starts. They join its script."""
     first = len(parent.script.commands)
     Walker(parent.script).start_process(code, parent, cwd or ".", None)
-    return parent.script.commands[first:]
+    commands = parent.script.commands[first:]
+    for command in commands:
+        command.location = parent.location
+    return commands
 
 
 class Walker(SimpleWalker):
@@ -107,8 +113,9 @@ class Walker(SimpleWalker):
         elif isinstance(node, syntax.For):
             self._for(node, state)
         elif isinstance(node, syntax.CaseCommand):
-            self._strings(node.words, state)  # for the commands in them
-            self._alternatives(node.bodies, state)
+            patterns = [word for words, _ in node.arms for word in words]
+            self._strings([node.subject, *patterns], state)  # for the commands in them
+            self._alternatives([body for _, body in node.arms], state)
         elif isinstance(node, syntax.Function):
             self.script.charge(len(state.functions))
             state.functions = {**state.functions, node.name: (node.body, state.nested)}
@@ -300,7 +307,7 @@ class Walker(SimpleWalker):
         limit = _MAX_UNROLLED_VALUES
         if len(self.script.commands) > _MAX_COMMANDS_TO_UNROLL:
             limit = 1
-        if 0 < len(values) <= limit:
+        if 0 < len(values) <= limit or (not values and state.via and state.via.file_texts):
             return values
         if all(map(is_known, values)):
             return [self._any_of(node.name, values)]

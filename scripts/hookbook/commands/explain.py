@@ -18,8 +18,9 @@ from common.runtime.asking import can_ask
 from common.text import one_line
 from hookbook.console import CommandError, Console
 from recipes.block_dangerous_commands import configured_settings, recipe
+from recipes.engines.guard.allowed_commands import is_accepted
 from recipes.engines.guard.check import judge_text
-from recipes.engines.guard.rules import ASK, DENY, Verdict
+from recipes.engines.guard.rules import ASK, DENY, Verdict, shown_command, shown_location
 from recipes.engines.shell.command import Command, join_path
 from recipes.engines.shell.syntax import MAX_LENGTH
 from recipes.engines.shell.unknown import shown
@@ -32,6 +33,7 @@ _HEADLINES = {
     ASK: ("ask: you are asked first", "yellow"),
     None: ("pass: the guard says nothing, and your permission rules decide", "green"),
 }
+_ALLOWED_HEADLINE = ("pass: the guard would ask, but you have allowed this", "green")
 _MAX_STEPS = 60
 
 
@@ -47,17 +49,24 @@ def run(args: Namespace, console: Console) -> int:
         text = sys.stdin.buffer.read(4 * MAX_LENGTH + 1).decode("utf-8-sig", "replace")
     if not text.strip():
         raise CommandError("the command is empty.")
-    settings = configured_settings(console.config, _session_id(console))
+    settings = configured_settings(console.config, console.session_id_if_any())
     verdict = judge_text(text, console.project.cwd, settings, powershell=args.powershell)
-    if not can_ask("PreToolUse", console.config):
+    is_allowed = is_accepted(text, verdict, console.project)
+    if not is_allowed and not can_ask("PreToolUse", console.config):
         verdict.deny_instead_of_asking()
     steps = [_step(command, verdict) for command in verdict.commands if str(command)]
     if args.json:
-        console.json({**verdict.as_json(), "steps": steps})
+        console.json({**verdict.as_json(), "allowed": is_allowed, "steps": steps})
         return 0
-    console.say(*_HEADLINES[verdict.action])
+    console.say(*(_ALLOWED_HEADLINE if is_allowed else _HEADLINES[verdict.action]))
     if verdict.findings:
         console.say(f"\n{verdict.reason}")
+    _show_steps(steps, verdict, console)
+    _show_problems(console)
+    return 0
+
+
+def _show_steps(steps: list[dict[str, Any]], verdict: Verdict, console: Console) -> None:
     if steps:
         console.say("\nWhat would run:", "bold")
     for step in steps[:_MAX_STEPS]:
@@ -67,25 +76,21 @@ def run(args: Namespace, console: Console) -> int:
     gaps = verdict.commands[0].script.gaps if verdict.commands else []
     for gap in list(dict.fromkeys(gaps))[:_MAX_STEPS]:
         console.say(f"Not followed: {one_line(gap)}.", "dim")
+
+
+def _show_problems(console: Console) -> None:
     for problem in console.config.problems:
         console.say(problem, "red")
     if not console.config.enabled(recipe.name, True):
         console.say(
             f"\n{recipe.name} is off here: {console.command(f'enable {recipe.name}')}", "yellow"
         )
-    return 0
-
-
-def _session_id(console: Console) -> str:
-    try:
-        return console.session()[0]
-    except CommandError:
-        return ""
 
 
 def _step(command: Command, verdict: Verdict) -> dict[str, Any]:
     return {
-        "command": str(command),
+        "command": shown_command(command),
+        "at": shown_location(command.location, command) if command.location else None,
         "cwd": shown(command.cwd),
         "on": shown(command.place.name) if command.place else None,
         "inside": [wrapper.name for wrapper in reversed(command.wrappers())],
@@ -101,9 +106,8 @@ def _show(step: dict[str, Any], console: Console) -> None:
         where = f"(on {step['on']})"
     elif step["cwd"] != join_path("/", console.project.cwd):
         where = f"(in {step['cwd']})"
-    console.line(
-        indent, one_line(step["command"], 160), "  " * bool(where), (one_line(where), "dim")
-    )
+    remark = one_line(f"{step['at'] or ''} {where}")
+    console.line(indent, one_line(step["command"], 160), (f"  {remark}".rstrip(), "dim"))
     for rule in dict.fromkeys(step["rules"]):
         console.say(f"{indent}  stopped by {rule}", "yellow")
     for note in dict.fromkeys(step["notes"]):

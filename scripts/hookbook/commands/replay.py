@@ -23,6 +23,7 @@ from common.text import count, one_line
 from hookbook.console import CommandError, Console
 from recipes.block_dangerous_commands import configured_settings, recipe
 from recipes.engines.client import transcript
+from recipes.engines.guard.allowed_commands import is_accepted
 from recipes.engines.guard.check import judge_text
 from recipes.engines.guard.rules import DENY
 
@@ -53,6 +54,8 @@ def run(args: Namespace, console: Console) -> int:
             is_there = os.path.isabs(cwd) and os.path.isdir(cwd)
             folder = cwd if is_there else console.project.cwd
             verdict = judge_text(command, folder, settings, powershell=tool == "PowerShell")
+            if is_accepted(command, verdict, console.project):
+                verdict.findings.clear()
             if not can_ask("PreToolUse", console.config):
                 verdict.deny_instead_of_asking()
             judged += times

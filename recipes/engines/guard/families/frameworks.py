@@ -127,7 +127,7 @@ _RESET_WORDS = frozenset(words("reset drop wipe nuke fresh destroy purge truncat
 
 def check(command: Command, judge: Judge) -> None:
     call = PatternCall(command)
-    if tool_words := call.find(_TOOL_SCRIPTS):
+    if not command.is_fully_read and (tool_words := call.find(_TOOL_SCRIPTS)):
         start = command.args.index(call.words[-len(tool_words) - 1])
         judge.check_as([argument for argument in command.args[start:] if argument != "--"], command)
         return
@@ -140,7 +140,12 @@ def check(command: Command, judge: Judge) -> None:
 
 
 def _runs_reset_task(call: PatternCall) -> bool:
-    """Whether it runs a task whose name says so, as `db:reset` and `drop-database` do."""
+    """Whether it runs a task whose name says so, as `db:reset` and `drop-database` do.
+
+    When the task can be read, its text beats its name. Inside a file, a name is only a guess.
+    """
+    if call.command.is_fully_read or call.command.location:
+        return False
     return any(map(_is_reset_name, call.possible_first_operands(call.find(_TASKS) or [])))
 
 

@@ -8,7 +8,7 @@ from recipes.engines.guard.families.database_rules import ALL_ROWS, DROP, FLUSH
 from recipes.engines.guard.families.name_hints import is_throwaway
 from recipes.engines.guard.files.policy import check_effects
 from recipes.engines.shell.arguments import words
-from recipes.engines.shell.inline.code_calls import CodeCall, calls
+from recipes.engines.shell.inline.code_calls import CONNECTS, CodeCall, calls
 from recipes.engines.shell.syntax import LimitError, ShellError
 
 TYPE_CHECKING = False
@@ -22,7 +22,6 @@ _RUN_SQL = words("""
     execute executescript exec query sql raw run prepare do $executeRawUnsafe $queryRawUnsafe
 """)
 _DOWNLOADS = ("urlopen", "requests", "httpx", "fetch", "HTTP")
-_CONNECT = ("connect", "Database", "DatabaseSync", "create_engine", "getSiblingDB")
 _DROPS = words("dropDatabase drop_database drop_all drop_collection dropCollection drop_table")
 _BY_FILTER = words("deleteMany delete_many updateMany update_many")
 _ON_EVERY_RECORD = words("delete_all destroy_all update_all truncate")
@@ -61,7 +60,7 @@ def judge_calls(code_calls: list[CodeCall], command: Command, judge: Judge) -> N
         elif _sends_delete(call):
             for url in _first_argument(call):
                 http_requests.check_request("DELETE", url, "", command, judge)
-        elif call.name in _CONNECT:
+        elif call.name in CONNECTS:
             in_scratch_database = _opens_scratch_database(call, command, judge)
         elif not call.starts_process and not in_scratch_database:
             _judge_data(call, command, judge)

@@ -52,7 +52,7 @@ _SOURCE_ENDINGS = (".py", ".js", ".ts", ".tsx", ".jsx", ".rb", ".go", ".rs", ".s
 
 
 def check(command: Command, judge: Judge) -> None:
-    if command.wraps or judge.has_reported(command):
+    if command.wraps or command.is_fully_read or judge.has_reported(command):
         return
     call = PatternCall(command)
     if call.is_dry_run() or _is_stand_in(call):

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
     from recipes.engines.shell.command import Command
 
+#: These open a database.
+CONNECTS = ("connect", "Database", "DatabaseSync", "create_engine", "getSiblingDB")
 _CONDITIONS = ("if ", "if(", "filter", "select", "grep")
 #: function -> mode, for those that open the path that they are called on
 _OPEN_RECEIVER = {"write_text": "w", "write_bytes": "w", "read_text": "r", "read_bytes": "r"}
@@ -197,6 +199,11 @@ def calls_of(command: Command) -> list[CodeCall]:
         script.cache[key] = list(found)
     result: list[CodeCall] = script.cache[key]
     return result
+
+
+def set_calls(command: Command, found: list[CodeCall]) -> None:
+    """Give a statement of a file its calls, whose values come from the statements before it."""
+    command.script.cache["code calls", command] = found
 
 
 def calls(code: str, language: str, command: Command, argv: list[str]) -> Iterator[CodeCall]:

@@ -77,6 +77,10 @@ class Token:
     A string's `pieces` are its text, with the source of an expression at each odd position.
     """
 
+    #: Where it stands in the code.
+    start = 0
+    end = 0
+
     def __init__(self, kind: str, text: str, pieces: list[str] | None = None) -> None:
         self.kind = kind
         self.text = text
@@ -97,7 +101,9 @@ def tokenize(code: str, language: str) -> list[Token]:
     open_groups = [Token(GROUP, "{")]
     for match in re.finditer(_LANGUAGES[language].token, code, re.DOTALL):
         text = match.group()
-        items = open_groups[-1].items
+        innermost = open_groups[-1]
+        items = innermost.items
+        count = len(items)
         if match.lastgroup == STRING:
             items.append(_string(text, language))
         elif match.lastgroup == NAME:
@@ -106,6 +112,10 @@ def tokenize(code: str, language: str) -> list[Token]:
             items.append(Token(NAME, "RegExp"))
         elif match.lastgroup == SYMBOL:
             _add_symbol(text, open_groups)
+        innermost.end = match.end()
+        for item in items[count:]:
+            item.start = match.start()
+            item.end = match.end()
     return open_groups[0].items
 
 

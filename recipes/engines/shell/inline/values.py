@@ -39,9 +39,11 @@ _NEW_TEMPS = words("""
 _JOINS = words("join joinpath resolve Path PurePath Pathname catfile catdir new")
 _UNCHANGED = words("""
     str String fspath abspath realpath normpath normalize absolute as_posix to_s toString strip
-    trim name list sorted text
+    trim name list sorted text parents fileURLToPath
 """)
 _ENVIRONMENTS = ("environ", "env", "ENV", "$ENV", "$_ENV")
+_OWN_FILE = ("__file__", "__filename", "meta.url", "meta.filename")
+_OWN_FOLDER = ("__dirname", "meta.dirname", "meta.dir")
 _GLOBS = ("glob", "iglob", "globSync", "rglob", "iterdir")
 _PREFIX_WORDS = ("await", "new")
 #: What follows the last token.
@@ -81,6 +83,9 @@ class Evaluator:
     `filters`: the code has conditions, so a loop may not act on all that it lists.
     """
 
+    #: The path of the file that the code is in, if it is in one.
+    file = ""
+
     def __init__(self, command: Command, language: str, argv: list[str], *, filters: bool) -> None:
         self.command = command
         self.language = language
@@ -97,6 +102,7 @@ class Evaluator:
         frozen.variables = self.variables.snapshot()
         frozen.aliases = self.aliases
         frozen.cwd = self.cwd
+        frozen.file = self.file
         return frozen
 
     def value(self, items: list[Token]) -> list[str]:
@@ -140,6 +146,8 @@ class Evaluator:
                 owner = item.text
             elif item.kind in (STRING, SHELL) or (item.kind == GROUP and at == 0):
                 value = self._literal(item)
+            elif item.is_group("[") and owner == "parents" and value:
+                value = [_ancestor(path, joined_text(item.items)) for path in value]
             elif item.is_group("[{"):
                 value = self._index(owner, item)
             elif item.kind != GROUP and not item.is_symbol(".", "::"):
@@ -187,6 +195,8 @@ class Evaluator:
             value = self.command.script.environment.get(name)
         if value:
             return value
+        if self.file and name.isidentifier() and name in self.command.script.environment:
+            return placeholder(name + ":")
         if name.isidentifier():
             return placeholder(name)
         return UNKNOWN[0]
@@ -197,6 +207,8 @@ class Evaluator:
         """The value after `.name(arguments)`. None while the chain only names modules."""
         if not owner and value is None and (variable := self.variables.get(name)) is not None:
             return variable
+        if len(arguments) == 2 and self._reads_unset_variable(owner, name, arguments[0]):
+            return arguments[1]
         subject = arguments[0] if arguments else value
         if (text := self._from_surroundings(owner, name, subject)) is not None:
             return [text]
@@ -212,12 +224,23 @@ class Evaluator:
             return UNKNOWN
         return self._apply(name, subject)
 
+    def _reads_unset_variable(self, owner: str, name: str, key: list[str]) -> bool:
+        """Whether it is a file's `getenv(key, default)`, and so gives the default."""
+        if not self.file or not (name == "getenv" or (owner in _ENVIRONMENTS and name == "get")):
+            return False
+        variable = first_text(key)
+        return variable not in self.command.env and variable not in self.command.script.environment
+
     def _from_surroundings(self, owner: str, name: str, subject: list[str] | None) -> str | None:
         """An environment variable or a well-known folder, if the name asks for one."""
         if name == "getenv" or (owner in _ENVIRONMENTS and name in ("get", "fetch")):
             return self._environment_variable("".join(subject or []))
         if owner in _ENVIRONMENTS:
             return self._environment_variable(name)
+        if self.file and (name in _OWN_FILE or f"{owner}.{name}" in _OWN_FILE):
+            return self.file
+        if self.file and (name in _OWN_FOLDER or f"{owner}.{name}" in _OWN_FOLDER):
+            return os.path.dirname(self.file)
         if name in ("home", "homedir"):
             return self._environment_variable("HOME")
         if name in ("cwd", "getcwd", "pwd", "__dirname"):
@@ -290,6 +313,15 @@ def _dirname(path: str) -> str:
     if is_known(path):
         return os.path.dirname(path)
     return UNKNOWN[0]
+
+
+def _ancestor(path: str, index: str) -> str:
+    """The value of `path.parents[index]`."""
+    if len(index) != 1 or not index.isdecimal():
+        return UNKNOWN[0]
+    for _ in range(int(index) + 1):
+        path = _dirname(path)
+    return path
 
 
 def _product(starts: list[str], ends: list[str], separator: str = "") -> list[str]:

@@ -112,7 +112,7 @@ _PACKAGE_RUNNERS = ("npx", "pnpx", "bunx", "uvx", "npm", "pnpm", "yarn", "bun", 
 #: If there is a `--`, the command is what follows it.
 _AFTER_DASHES = ("mise", "doppler", "op", "infisical", "dotenvx", "aws-vault", "dotenv")
 #: `pnpm prisma ...` runs a binary, but these are the package manager's own.
-_PNPM_AND_YARN_COMMANDS = words("""
+PNPM_AND_YARN_COMMANDS = words("""
     add audit bin build cache config create dedupe deploy dev env fetch help import info init
     install i link lint list ls login logout npm outdated owner pack patch prune publish rebuild
     remove rm root run set setup start store tag test t uninstall unlink unpublish up update upgrade
@@ -163,7 +163,7 @@ def _past_subcommand(command: Command, layout: Prefix) -> Arguments | None:
         rest = Arguments(arguments.operands[1:], layout.valued, permute=False)
         rest.options += arguments.options
         return rest
-    if layout.after or (name in ("pnpm", "yarn") and first in _PNPM_AND_YARN_COMMANDS):
+    if layout.after or (name in ("pnpm", "yarn") and first in PNPM_AND_YARN_COMMANDS):
         return None
     return arguments
 

@@ -1,0 +1,243 @@
+"""The stops that a person has accepted in a project, with `hookbook allow`.
+
+What is accepted is a finding, not a command's name. Its fingerprint covers the command, the text
+of the scripts and tasks behind it, the rule, and the uncommitted work at stake. When any of these
+changes, the guard asks again.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from common import credentials, state
+from common.paths import is_within
+from common.repository import find_root
+from recipes.engines.effects.commands import effects_of
+from recipes.engines.effects.effect import CHANGES
+from recipes.engines.guard.core_rules import UNDECIDED
+from recipes.engines.guard.rules import ASK
+from recipes.engines.shell.unknown import is_known, shown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from common.project import Project
+    from recipes.engines.guard.rules import Finding, Verdict
+    from recipes.engines.shell.command import Command
+
+_VERSION = 1
+_ALLOWED = "allowed-commands"
+_LAST_STOP = "last-stop"
+_MAX_SHOWN = 500
+_MAX_FINDINGS = 200
+_MAX_HASHED_BYTES = 1 << 20
+_MAX_HASHED_FILES = 500
+_GIT_SECONDS = 3
+#: These take uncommitted work from all over a repository, or from another checkout of it.
+_TAKE_FROM_WHOLE_TREE = ("git.discard-changes", "git.clean", "git.remove-worktree")
+
+
+class GuardStop:
+    """A command line that the guard has stopped. `command` is for people, and holds no secret.
+
+    It has no `fingerprints` if it cannot be allowed.
+    """
+
+    def __init__(
+        self, command: str, rules: list[str], fingerprints: list[str], when: float
+    ) -> None:
+        self.command = command
+        self.rules = rules
+        self.fingerprints = fingerprints
+        self.when = when
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "command": self.command,
+            "rules": self.rules,
+            "fingerprints": self.fingerprints,
+            "time": self.when,
+        }
+
+
+def _from_json(fields: Any) -> GuardStop | None:
+    """None for a damaged entry, which allows nothing."""
+    try:
+        rules = [str(rule) for rule in fields["rules"]]
+        fingerprints = [str(fingerprint) for fingerprint in fields["fingerprints"]]
+        return GuardStop(str(fields["command"]), rules, fingerprints, float(fields["time"]))
+    except (KeyError, TypeError, ValueError):
+        return None
+
+
+class AllowedCommands:
+    """A project's list, in the user's own state folder. Its worktrees share it."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._store = state.project_store(project.main)
+
+    def stop_for(self, text: str, verdict: Verdict) -> GuardStop:
+        """The stop that a verdict with findings makes."""
+        findings = verdict.findings
+        rules = list(dict.fromkeys(finding.rule.id for finding in findings))
+        fingerprints = []
+        if verdict.action == ASK and UNDECIDED.id not in rules and len(findings) <= _MAX_FINDINGS:
+            fingerprints = _Fingerprinter(text, self._project).of_all(findings)
+        return GuardStop(shown_text(text), rules, fingerprints, time.time())
+
+    def cover(self, stop: GuardStop) -> bool:
+        """Whether every finding of the stop has been accepted."""
+        accepted = {fingerprint for one in self.entries() for fingerprint in one.fingerprints}
+        return bool(stop.fingerprints) and accepted.issuperset(stop.fingerprints)
+
+    def entries(self) -> list[GuardStop]:
+        """What is allowed, oldest first."""
+        stored = self._store.load(_ALLOWED, _VERSION).get("commands")
+        entries = map(_from_json, stored if isinstance(stored, list) else [])
+        return [entry for entry in entries if entry]
+
+    def add(self, stop: GuardStop) -> None:
+        """Allow a stop, in place of an earlier one of the same command. Raises OSError."""
+        with self._store.lock(_ALLOWED):
+            self._save([*self._other_than([stop.command]), stop])
+
+    def revoke(self, commands: list[str]) -> None:
+        """Remove the entries for these commands, as they are shown. Raises OSError."""
+        with self._store.lock(_ALLOWED):
+            self._save(self._other_than(commands))
+
+    def _other_than(self, commands: list[str]) -> list[GuardStop]:
+        return [entry for entry in self.entries() if entry.command not in commands]
+
+    def _save(self, entries: list[GuardStop]) -> None:
+        self._store.save(_ALLOWED, {"commands": [entry.as_json() for entry in entries]}, _VERSION)
+
+    def last_stop(self) -> GuardStop | None:
+        """The latest stop in the project, as it was when the person saw it."""
+        return _from_json(self._store.load(_LAST_STOP, _VERSION))
+
+    def note_stop(self, stop: GuardStop) -> bool:
+        """Remember the latest stop. Returns False if the state folder cannot be written."""
+        try:
+            self._store.save(_LAST_STOP, stop.as_json(), _VERSION)
+        except OSError:
+            return False
+        return True
+
+
+def is_accepted(text: str, verdict: Verdict, project: Project) -> bool:
+    """Whether the verdict is a stop that the person has allowed."""
+    allowed = AllowedCommands(project)
+    if not verdict.action or not allowed.entries():
+        return False
+    return allowed.cover(allowed.stop_for(text, verdict))
+
+
+def shown_text(text: str) -> str:
+    """A command line as the list shows it."""
+    return credentials.excerpt(text.strip(), _MAX_SHOWN)
+
+
+class _Fingerprinter:
+    """A fingerprint leaves out what the line does besides, such as `cd` or `| tail`."""
+
+    def __init__(self, text: str, project: Project) -> None:
+        self._text = text
+        self._project = project
+        self._uncommitted: dict[str, list[str]] = {}
+
+    def of_all(self, findings: list[Finding]) -> list[str]:
+        """There are none if git cannot say what is at stake."""
+        from common.git import GitError
+
+        try:
+            return sorted(set(map(self._of, findings)))
+        except GitError:
+            return []
+
+    def _of(self, finding: Finding) -> str:
+        parts: list[object] = [finding.rule.id, finding.at_stake]
+        command = finding.command
+        if command is None:
+            parts.append(self._text)
+        else:
+            parts += map(_described, (command, *command.wrappers()))
+            parts.append(_texts_behind(command.starter()))
+            parts.append(self._work_at_stake(finding, command))
+        # A worktree has the same tasks in another folder.
+        return state.digest(ascii(parts).replace(ascii(self._project.root)[1:-1], ".").encode())
+
+    def _work_at_stake(self, finding: Finding, command: Command) -> list[tuple[str, str]]:
+        """The files with uncommitted work that the command takes, each with its content's hash.
+
+        An ignored file, such as a development database, counts by its name in `at_stake` alone.
+        """
+        if finding.rule.id in _TAKE_FROM_WHOLE_TREE:
+            tops = [command.path(argument) or "" for argument in (".", *command.args)]
+            paths = [find_root(top) or "" for top in tops if os.path.isdir(top)]
+        elif finding.rule.family == "files":
+            effects = [effect for effect in effects_of(command) if effect.kind in CHANGES]
+            paths = [effect.path or "" for effect in effects]
+        else:
+            return []
+        files = set()
+        for path in filter(None, paths):
+            files.update(self._unsaved_under(path if is_known(path) else command.cwd))
+        hashed = sorted(files)[:_MAX_HASHED_FILES]
+        return [(file, _content_mark(file, is_read=file in hashed)) for file in sorted(files)]
+
+    def _unsaved_under(self, path: str) -> list[str]:
+        from common import git
+
+        path = os.path.realpath(path).replace(os.sep, "/")
+        root = find_root(path if os.path.isdir(path) else os.path.dirname(path))
+        if root is None:
+            return _files_under(path)
+        if root not in self._uncommitted:
+            status = git.status(root, trusted=self._project.trusts(root), timeout=_GIT_SECONDS)
+            self._uncommitted[root] = [f"{root}/{entry.path}" for entry in status.entries]
+        return [file for file in self._uncommitted[root] if is_within(file, path)]
+
+
+def _described(command: Command) -> list[object]:
+    """All that decides what a command does, without what differs from one reading to the next."""
+    stdin = command.stdin.text if command.stdin else None
+    place = command.place.name if command.place else ""
+    settings = [f"{name}={value}" for name, value in sorted(command.env.items())]
+    texts = [*command.argv, command.inline_code, stdin or "", place, command.cwd, *settings]
+    return [shown(text) for text in texts]
+
+
+def _texts_behind(starter: Command) -> list[str]:
+    """The code of every script and task that a command of the line leads to."""
+    texts: list[str] = []
+    for command in starter.script.commands:
+        if command.file_texts and command.starter() is starter:
+            texts += map(shown, command.file_texts)
+    return texts
+
+
+def _files_under(path: str) -> list[str]:
+    """The first files at or below a path that is outside git."""
+    files = [path]
+    for folder, folders, names in os.walk(path):
+        folders.sort()
+        files += [f"{folder}/{name}" for name in names]
+        if len(files) > _MAX_HASHED_FILES:
+            break
+    return files
+
+
+def _content_mark(file: str, *, is_read: bool) -> str:
+    """A hash of a small file; for any other, its size and the time of its last change."""
+    try:
+        status = os.lstat(file)
+        if not is_read or not os.path.isfile(file) or status.st_size > _MAX_HASHED_BYTES:
+            return f"{status.st_size} {status.st_mtime_ns}"
+        with open(file, "rb") as opened:
+            return state.digest(opened.read())
+    except OSError:
+        return "missing"

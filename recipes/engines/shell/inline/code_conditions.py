@@ -1,0 +1,132 @@
+"""Decides the conditions of a Python or JavaScript file, from its arguments and its environment."""
+
+from __future__ import annotations
+
+import os
+
+from recipes.engines.shell.command import join_path
+from recipes.engines.shell.inline.tokens import NAME, STRING, Token, joined_text
+from recipes.engines.shell.inline.values import Evaluator
+from recipes.engines.shell.tasks.conditions import all_of, any_of, negated, without_unset
+from recipes.engines.shell.tasks.step import is_connection_setting
+from recipes.engines.shell.unknown import is_known, labels
+
+_IS_MAIN = ("__name__==", "require.main===module", "require.main==module", "import.meta.main")
+_CONSTANTS = {"True": True, "true": True, "False": False, "false": False, "None": False}
+_EXISTENCE_TESTS = ("exists", "existsSync", "isdir", "isfile", "is_dir", "is_file", "pathExists")
+#: What programs call their parsed command line.
+_OPTION_HOLDERS = ("args", "opts", "options", "flags", "argv", "values", "arguments")
+_COMPARISONS = ("==", "===", "!=", "!==")
+
+
+class CodeConditions:
+    """None stands for a condition that cannot be decided."""
+
+    def __init__(self, values: Evaluator, args: list[str], *, reads_arguments: bool) -> None:
+        self._values = values
+        self._args = [part for argument in args for part in argument.split("=", 1)]
+        self._reads_arguments = reads_arguments
+        #: Variables whose truth is known.
+        self.flags: dict[str, bool | None] = {}
+
+    def holds(self, items: list[Token]) -> bool | None:
+        """Whether an expression is true."""
+        if len(parts := _operands(items, "or", "|")) > 1:
+            return any_of(map(self.holds, parts))
+        if len(parts := _operands(items, "and", "&")) > 1:
+            return all_of(map(self.holds, parts))
+        if not items:
+            return None
+        if items[0].text in ("not", "!"):
+            return negated(self.holds(items[1:]))
+        if len(items) == 1 and items[0].is_group("("):
+            return self.holds(items[0].items)
+        text = joined_text(items)
+        if text.startswith(_IS_MAIN) or ("import.meta.url" in text and "===" in text):
+            return True
+        for at, item in enumerate(items):
+            if item.is_symbol(*_COMPARISONS):
+                result = self.are_equal(items[:at], items[at + 1 :])
+                return negated(result) if item.text.startswith("!") else result
+            if item.kind == NAME and item.text == "in" and at:
+                return self._membership(items[:at], items[at + 1 :])
+        return self._truth(items)
+
+    def is_given(self, name: str) -> bool:
+        """Whether the command line has the option that a variable of this name stands for."""
+        wanted = _letters(name)
+        options = [argument for argument in self._args if argument.startswith("-")]
+        return any(_letters(option) in (wanted, wanted[:1]) for option in options)
+
+    def are_equal(self, left: list[Token], right: list[Token]) -> bool | None:
+        """A value that is not known is taken to equal a word only if that is an argument."""
+        sides = [without_unset("".join(self._values.value(side))) for side in (left, right)]
+        known = [side for side in sides if is_known(side)]
+        if len(known) == 2:
+            return known[0] == known[1]
+        if known and self._reads_arguments:
+            return known[0] in self._args
+        return None
+
+    def _membership(self, left: list[Token], right: list[Token]) -> bool | None:
+        if left[-1].text == "not":
+            return negated(self._membership(left[:-1], right)) if left[:-1] else None
+        if right and right[0].is_group("([") and len(right) == 1:
+            choices = [[item] for item in right[0].items if item.kind == STRING]
+            return any_of(self.are_equal(left, choice) for choice in choices) if choices else None
+        wanted = "".join(self._values.value(left))
+        is_about_arguments = any(item.text in _OPTION_HOLDERS for item in right)
+        if is_known(wanted) and (is_about_arguments or wanted.startswith("-")):
+            return wanted in self._args
+        return None
+
+    def _truth(self, items: list[Token]) -> bool | None:
+        names = [item.text for item in items if item.kind == NAME]
+        last = names[-1] if names else ""
+        if len(items) == 1 and (last in _CONSTANTS or last in self.flags):
+            return self.flags.get(last, _CONSTANTS.get(last))
+        if last in ("includes", "has") and items[-1].is_group("("):
+            return self._membership(items[-1].items, items[:-3]) if items[-1].items else None
+        if last in _EXISTENCE_TESTS and items[-1].is_group("("):
+            return self._exists(items[-1].items or items[:-3])
+        if len(names) == 2 and names[0] in _OPTION_HOLDERS and items[-1].kind == NAME:
+            return self._option_is_set(last)
+        return self._is_set(items)
+
+    def _option_is_set(self, name: str) -> bool | None:
+        if self.is_given(name):
+            return True
+        has_operands = any(not argument.startswith("-") for argument in self._args)
+        if has_operands and is_connection_setting(name.upper()):
+            return None
+        return False
+
+    def _exists(self, items: list[Token]) -> bool | None:
+        """A path that is not known is taken to be there: the test only avoids an error."""
+        paths = self._values.value(items)
+        if len(paths) != 1 or not is_known(paths[0]):
+            return True
+        return os.path.exists(join_path(self._values.cwd, paths[0]))
+
+    def _is_set(self, items: list[Token]) -> bool | None:
+        value = "".join(self._values.value(items))
+        if any(map(is_connection_setting, labels(value))):
+            return True
+        value = without_unset(value)
+        return bool(value) if is_known(value) else None
+
+
+def _letters(name: str) -> str:
+    """`dry_run`, `dryRun` and `--dry-run` are the same name."""
+    return "".join(filter(str.isalnum, name)).lower()
+
+
+def _operands(items: list[Token], word: str, sign: str) -> list[list[Token]]:
+    """The runs of tokens between `or`s, or between the signs of `||`."""
+    parts: list[list[Token]] = [[]]
+    for item in items:
+        if item.is_symbol(sign) or (item.kind == NAME and item.text == word):
+            parts.append([])
+        else:
+            parts[-1].append(item)
+    return [part for part in parts if part]

@@ -1,0 +1,286 @@
+"""The statements that a Python or JavaScript file reaches when it runs with given arguments.
+
+It starts at the top, and enters a function where that is called. A branch whose condition cannot
+be decided is left out, as is a callback that waits for an event, such as a server's route.
+"""
+
+from __future__ import annotations
+
+from recipes.engines.shell.command import join_path
+from recipes.engines.shell.inline import outline
+from recipes.engines.shell.inline.code_calls import CodeCall
+from recipes.engines.shell.inline.code_conditions import CodeConditions
+from recipes.engines.shell.inline.outline import CodeStatement
+from recipes.engines.shell.inline.scanner import call_sites
+from recipes.engines.shell.inline.tokens import (
+    GROUP,
+    NAME,
+    SYMBOL,
+    Token,
+    is_keyword_argument,
+    joined_text,
+    split,
+    tokenize,
+)
+from recipes.engines.shell.inline.values import UNKNOWN, Evaluator, first_text
+from recipes.engines.shell.tasks.conditions import all_of, any_of, negated
+
+#: Methods that call the function that they are given, at once or when a step has succeeded.
+_CALLS_BACK = ("then", "finally", "forEach", "map", "$transaction", "transaction", "serialize")
+_ARGUMENT_READERS = ("argv", "argparse", "click", "typer", "Deno.args", "parseArgs", "commander")
+_COMMAND_PREFIXES = ("", "cmd", "do", "run", "handle")
+_EXITS = ("exit", "quit", "_exit")
+_MAX_CALL_DEPTH = 12
+_STATEMENT_COST = 100  # in the units of `Script.charge`
+
+
+class ReachedStatement:
+    """A statement that runs: its tokens, and its calls with the values of that moment."""
+
+    def __init__(self, tokens: list[Token], calls: list[CodeCall]) -> None:
+        self.tokens = tokens
+        self.calls = calls
+
+
+def reached_statements(code: str, values: Evaluator, args: list[str]) -> list[ReachedStatement]:
+    """Those that make a call, in the order in which they would run."""
+    tokens = tokenize(code, values.language)
+    if values.language == "python":
+        statements = outline.python_outline(tokens, code)
+    else:
+        statements = outline.javascript_outline(tokens)
+    reads_arguments = any(word in code for word in _ARGUMENT_READERS)
+    run = _CodeRun(values, CodeConditions(values, args, reads_arguments=reads_arguments))
+    run.block(statements)
+    if reads_arguments and args:
+        run.subcommand(args)
+    return run.reached
+
+
+class _CodeRun:
+    def __init__(self, values: Evaluator, conditions: CodeConditions) -> None:
+        self.reached: list[ReachedStatement] = []
+        self._values = values
+        self._conditions = conditions
+        self._functions: dict[str, CodeStatement] = {}
+        self._called: set[CodeStatement] = set()
+        self._call_stack: list[CodeStatement] = []
+        #: `return`, `continue` or `exit`, while what follows it is skipped.
+        self._left_by = ""
+
+    def block(self, statements: list[CodeStatement]) -> None:
+        """Run the statements of one block."""
+        self._define(statements)
+        was_taken: bool | None = False  # whether an earlier arm of this `if` has run
+        for statement in statements:
+            if self._left_by:
+                return
+            self._values.command.script.charge(_STATEMENT_COST)
+            if statement.kind == outline.SIMPLE:
+                self._simple(statement.head)
+            elif statement.kind == outline.IF:
+                was_taken = self._arm(statement, was_taken if statement.continues_if else False)
+            elif statement.kind == outline.ELSE:
+                self._branch(statement.body, negated(was_taken))
+            elif statement.kind == outline.BLOCK:
+                self._loop_or_block(statement)
+                was_taken = None
+            elif statement.kind == outline.SWITCH:
+                self._switch(statement)
+
+    def subcommand(self, args: list[str]) -> None:
+        """Run the function that the first operand names, which a library or a table would call."""
+        operands = [argument for argument in args if not argument.startswith("-")]
+        if not operands or self._left_by:
+            return
+        wanted = [prefix + _plain(operands[0]) for prefix in _COMMAND_PREFIXES]
+        for name, function in list(self._functions.items()):
+            if _plain(name) in wanted and function not in self._called:
+                self._call(function, None)
+
+    def _define(self, statements: list[CodeStatement]) -> None:
+        for statement in statements:
+            if statement.kind == outline.FUNCTION and statement.head:
+                self._functions[statement.head[0].text] = statement
+            elif statement.kind == outline.CLASS:
+                self._define(statement.body)
+
+    def _arm(self, statement: CodeStatement, was_taken: bool | None) -> bool | None:
+        """Run an `if` or an `elif`. Returns whether it or an arm before it is taken."""
+        if was_taken:
+            return True
+        self._scan(statement.head)
+        holds = self._conditions.holds(statement.head)
+        self._branch(statement.body, all_of([negated(was_taken), holds]))
+        return any_of([was_taken, holds])
+
+    def _branch(self, body: list[CodeStatement], runs: bool | None) -> None:
+        if runs:
+            self.block(body)
+        elif runs is None:
+            self._forget_assignments(body)
+
+    def _forget_assignments(self, body: list[CodeStatement]) -> None:
+        """Take in a branch that may run: what it sets is no longer known.
+
+        If it skips a round of a loop, what follows is not sure to run for any one value.
+        """
+        for statement in body:
+            head = statement.head
+            if statement.kind == outline.SIMPLE and head and head[0].text == "continue":
+                self._left_by = "continue"
+            elif statement.kind == outline.SIMPLE and len(head) > 1 and head[1].is_symbol("="):
+                self._values.variables.assign(head[0].text, UNKNOWN)
+                self._conditions.flags[head[0].text] = None
+            elif statement.kind != outline.FUNCTION:
+                self._forget_assignments(statement.body)
+
+    def _loop_or_block(self, statement: CodeStatement) -> None:
+        assert statement.keyword is not None
+        if statement.head:
+            self._scan([statement.keyword, *statement.head])
+        self.block(statement.body)
+        if statement.keyword.text in ("for", "while"):
+            self._resume_after("continue", "break")
+
+    def _switch(self, switch: CodeStatement) -> None:
+        """Run the `case` that fits. In Python it holds its body, in JavaScript that follows it."""
+        for at, case in enumerate(switch.body):
+            if case.keyword is None or case.keyword.text not in ("case", "default"):
+                continue
+            is_default = not case.head or case.head[0].text == "_"
+            fits = is_default or self._conditions.are_equal(switch.head, case.head)
+            if fits:
+                rest = [one for one in switch.body[at:] if one.kind != outline.IF or one.body]
+                self.block(case.body or rest)
+            if fits is not False:
+                break
+        self._resume_after("break")
+
+    def _simple(self, tokens: list[Token]) -> None:
+        if not tokens or tokens[0].is_symbol("@") or tokens[0].text in ("import", "from"):
+            self._scan([item for item in tokens if item.kind != GROUP])  # for `import a as b`
+            return
+        self._note_flag(tokens)
+        self._scan(tokens)
+        first = tokens[0].text
+        if not self._left_by and first in ("return", "continue", "break"):
+            self._left_by = first
+        elif first in ("raise", "throw"):
+            self._left_by = "exit"
+
+    def _note_flag(self, tokens: list[Token]) -> None:
+        if tokens[0].text in ("const", "let", "var"):
+            tokens = tokens[1:]
+        if len(tokens) > 2 and tokens[1].is_symbol("="):
+            self._conditions.flags[tokens[0].text] = self._conditions.holds(tokens[2:])
+
+    def _scan(self, tokens: list[Token]) -> None:
+        """Note the calls among the tokens, and enter the functions that they call."""
+        callbacks: list[CodeStatement] = []
+        calls: list[CodeCall] = []
+        own = self._without_functions(tokens, callbacks)
+        for site in call_sites(own, self._values, statements=True):
+            call = CodeCall(site, self._values)
+            if self._is_own_function(call):
+                self._call(self._functions[call.name], call)
+            elif not self._left_by:
+                calls.append(call)
+                self._apply(call)
+        if calls:
+            self.reached.append(ReachedStatement(tokens, calls))
+        for callback in callbacks:
+            self._call(callback, None)
+
+    def _without_functions(self, items: list[Token], callbacks: list[CodeStatement]) -> list[Token]:
+        """The tokens without the bodies of functions. Those that are called join `callbacks`."""
+        result = []
+        for at, item in enumerate(items):
+            if item.is_symbol("=>") or item.text in ("lambda", "function"):
+                break
+            if item.kind == GROUP:
+                is_called = at > 0 and items[at - 1].text in _CALLS_BACK
+                is_called = is_called or (at + 1 < len(items) and items[at + 1].is_group("("))
+                item = self._group_without_functions(item, callbacks, is_called=is_called)
+            result.append(item)
+        return result
+
+    def _group_without_functions(
+        self, group: Token, callbacks: list[CodeStatement], *, is_called: bool
+    ) -> Token:
+        copy = Token(GROUP, group.text)
+        for part in split(group.items, ","):
+            function = outline.function_expression(part)
+            if len(part) == 1:
+                function = self._functions.get(part[0].text)
+            if function and is_called:
+                callbacks.append(function)
+            is_method = len(part) > 2 and part[-2].is_group("(") and part[-1].is_group("{")
+            if not is_method:
+                copy.items += [*self._without_functions(part, callbacks), Token(SYMBOL, ",")]
+        del copy.items[-1:]
+        return copy
+
+    def _is_own_function(self, call: CodeCall) -> bool:
+        if call.name not in self._functions:
+            return False
+        if not call.owners or call.owners in (["self"], ["this"]):
+            return True
+        return len(call.owners) == 1 and call.owners[0].istitle()  # as in `Cleaner().run()`
+
+    def _apply(self, call: CodeCall) -> None:
+        """Carry out a call that changes what follows it."""
+        has_no_answer = call.name in ("input", "confirm") and self._values.command.stdin is None
+        if call.name == "chdir":
+            self._values.cwd = join_path(self._values.cwd, first_text(call.paths()))
+        elif has_no_answer or (call.name in _EXITS and call.owners in ([], ["sys"], ["process"])):
+            self._left_by = "exit"
+        elif call.name == "run" and call.owners == ["typer"]:
+            self._call_named(joined_text(call.group.items))
+
+    def _call_named(self, name: str) -> None:
+        if name in self._functions:
+            self._call(self._functions[name], None)
+
+    def _call(self, function: CodeStatement, call: CodeCall | None) -> None:
+        if self._left_by or function in self._call_stack:
+            return
+        if len(self._call_stack) >= _MAX_CALL_DEPTH:
+            return
+        self._called.add(function)
+        self._call_stack.append(function)
+        self._bind_parameters(function, call)
+        self.block(function.body)
+        self._call_stack.pop()
+        self._resume_after("return", "continue", "break")
+
+    def _resume_after(self, *keywords: str) -> None:
+        if self._left_by in keywords:
+            self._left_by = ""
+
+    def _bind_parameters(self, function: CodeStatement, call: CodeCall | None) -> None:
+        """Without a `call`, a library or an iterator gives the arguments."""
+        if call is None and function.keyword is None:
+            return
+        brackets = [item for item in function.head if item.is_group("(")]
+        parameters = split(brackets[0].items, ",") if brackets else []
+        parameters = [one for one in parameters if one[0].kind == NAME and one[0].text != "self"]
+        given = split(call.group.items, ",") if call else []
+        positional = [argument for argument in given if not is_keyword_argument(argument)]
+        for at, parameter in enumerate(parameters):
+            name = parameter[0].text
+            default = split(parameter, "=")[1:]
+            tokens = (call.option(name) if call else []) or _first(positional[at:] + default)
+            flag = self._conditions.holds(tokens)
+            if not given and flag is not True:  # click and typer hand over the options
+                flag = self._conditions.is_given(name)
+            self._conditions.flags[name] = flag
+            self._values.variables.assign(name, self._values.value(tokens))
+
+
+def _first(choices: list[list[Token]]) -> list[Token]:
+    return choices[0] if choices else []
+
+
+def _plain(name: str) -> str:
+    return "".join(filter(str.isalnum, name)).lower()

@@ -1,0 +1,81 @@
+"""Turns the statements of a Python or JavaScript file into commands with inline code."""
+
+from __future__ import annotations
+
+import os
+
+from recipes.engines.shell.arguments import words
+from recipes.engines.shell.command import Command, Location
+from recipes.engines.shell.tasks.step import TaskStep
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from recipes.engines.shell.inline.code_calls import CodeCall
+
+_INTERPRETERS = {"python": "python", "javascript": "node"}
+#: Code that has none of these in it destroys nothing, starts nothing and prints no file.
+_SIGNS_OF_ACTING = words("""
+    rm( rmtree rmsync rmdir rimraf remove unlink emptydir delete drop truncate flush terminate
+    update force: move rename copy cpsync write open( read_text readfile
+    subprocess system( popen child_process exec spawn kill( $`
+""")
+_MAX_STATEMENTS = 500
+
+
+def imports_own_modules(step: TaskStep) -> bool:
+    """Whether the file imports others of its project, which are not followed."""
+    if step.language == "javascript":
+        return any(quote + start in step.code for quote in "'\"" for start in ("./", "../", "@/"))
+    folders = (os.path.dirname(step.location.file), step.cwd, step.cwd + "/src")
+    for line in step.code.split("\n"):
+        keyword, _, rest = line.strip().partition(" ")
+        if keyword in ("import", "from"):
+            package = rest.partition(" ")[0].partition(".")[0]
+            paths = [f"{folder}/{package}" for folder in folders]
+            if any(os.path.isdir(path) or os.path.exists(path + ".py") for path in paths):
+                return True
+    return False
+
+
+def acting_statements(step: TaskStep, context: Command) -> list[Command]:
+    """A command for each statement with a call that the file reaches. None is listed yet.
+
+    `context` is a command without words, in the process that runs the file.
+    """
+    lowered = step.code.lower()
+    if not any(sign in lowered for sign in _SIGNS_OF_ACTING):
+        return []
+    # These load `re`.
+    from recipes.engines.shell.inline.code_calls import CONNECTS, set_calls
+    from recipes.engines.shell.inline.reached_code import reached_statements
+    from recipes.engines.shell.inline.values import Evaluator
+
+    script, *args = step.positional
+    argv = args if step.language == "python" else [script, *args]
+    values = Evaluator(context, step.language, argv, filters=False)
+    values.file = step.location.file
+    commands = []
+    connection: list[CodeCall] = []
+    for statement in reached_statements(step.code, values, args)[:_MAX_STATEMENTS]:
+        start = statement.tokens[0].start
+        text = " ".join(step.code[start : statement.tokens[-1].end].split())
+        line = step.location.line + step.code.count("\n", 0, start)
+        command = _statement_command(text, step, context)
+        command.location = Location(step.location.file, line)
+        # What a query does depends on the database that an earlier statement has opened.
+        set_calls(command, connection + statement.calls)
+        connection = [call for call in statement.calls if call.name in CONNECTS] or connection
+        commands.append(command)
+    return commands
+
+
+def _statement_command(text: str, step: TaskStep, context: Command) -> Command:
+    command = context.stand_in([_INTERPRETERS[step.language]])
+    command.inline_code = text
+    command.is_statement = True
+    command.via = context.via
+    command.env = context.env
+    command.branch = context.branch
+    command.depth = context.depth
+    command.captured = context.captured
+    return command

@@ -1,0 +1,98 @@
+"""What a script gets from outside: its arguments, its environment and the answers to `read`."""
+
+from __future__ import annotations
+
+from recipes.engines.shell.arguments import Arguments
+from recipes.engines.shell.expansion import Expander
+from recipes.engines.shell.tasks.step import is_connection_setting
+from recipes.engines.shell.unknown import is_known, placeholder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from recipes.engines.shell.command import Command
+    from recipes.engines.shell.shell_state import ShellState
+    from recipes.engines.shell.syntax import Parameter, Word
+
+#: Variables that a shell sets by itself.
+_SET_BY_SHELL = ("BASH", "OSTYPE", "MACHTYPE", "HOSTTYPE", "PIPESTATUS", "FUNCNAME", "LINENO")
+#: Holds how many options `getopts` has handed out. No script can name it.
+_OPTIONS_SEEN = "getopts position"
+
+
+class ScriptExpander(Expander):
+    """Knows `$#`, and tells a variable that is unset from one whose value is not known."""
+
+    def lookup(self, name: str, state: ShellState) -> list[str] | None:
+        if name == "#" and state.positional and all(map(_is_one_word, state.positional)):
+            return [str(len(state.positional) - 1)]
+        values = super().lookup(name, state)
+        if values is None and (name in self._script.environment or name.startswith(_SET_BY_SHELL)):
+            return [placeholder(name + ":")]
+        return values
+
+    def pattern(self, word: Word, state: ShellState) -> str:
+        """A word as masked text, in which only an unquoted `*` is a wildcard."""
+        return self._tilde(self._masked(word.parts, state), state)
+
+    def _parameter(self, part: Parameter, state: ShellState) -> list[str]:
+        values = super()._parameter(part, state)
+        if values == [placeholder(part.name)] and is_connection_setting(part.name):
+            return [placeholder(part.name + ":")]
+        if part.name.isdigit() and values == [placeholder(part.name + ":required")]:
+            state.leave("exit", status=False)  # as in `${1:?usage}`
+        return values
+
+
+def _is_one_word(argument: str) -> bool:
+    return is_known(argument) or argument.startswith(("-", "/", "."))
+
+
+def answer_read(command: Command, state: ShellState) -> bool | None:
+    """Apply a `read` that asks the person. Returns its success; None for any other `read`.
+
+    An agent's shell has no input, so the answer is empty unless the command line supplies one.
+    """
+    stdin = command.stdin
+    names = Arguments(command.args, "-d -n -N -p -t -u -i").operands or ["REPLY"]
+    if stdin is None or stdin.file == "/dev/tty":
+        for name in names:
+            state.assign(name, [""])
+        return False
+    answer = None
+    if [feeder.name for feeder in stdin.commands] == ["yes"]:
+        answer = " ".join(stdin.commands[0].args) or "y"
+    elif stdin.text is not None and stdin.text.count("\n") <= 1:
+        answer = stdin.text.strip()
+    if answer is None or len(names) > 1:
+        return None
+    state.assign(names[0], [answer])
+    return True
+
+
+def next_option(command: Command, state: ShellState) -> bool | None:
+    """Apply a `getopts`. Returns whether there was another option; None if that cannot be told."""
+    if len(command.args) != 2 or state.positional is None:
+        return None
+    letters, name = command.args
+    given = state.positional[1:]
+    valued = [f"-{letter}" for letter, after in zip(letters, letters[1:]) if after == ":"]
+    arguments = Arguments(given, " ".join(valued), permute=False)
+    seen = int(state.variables.get(_OPTIONS_SEEN, ["0"])[0])
+    if seen >= len(arguments.options):
+        state.assign(_OPTIONS_SEEN, ["0"])
+        state.assign("OPTIND", [str(len(given) - len(arguments.operands) + 1)])
+        return False
+    option, value = arguments.options[seen]
+    letter = option[1:]
+    state.assign(_OPTIONS_SEEN, [str(seen + 1)])
+    state.assign(name, [letter if len(letter) == 1 and letter in letters else "?"])
+    state.assign("OPTARG", [value])
+    return True
+
+
+def shift_past_options(command: Command, state: ShellState) -> None:
+    """Give `shift $((OPTIND - 1))` its count, which is the one sum that scripts shift by."""
+    if command.args and not is_known(command.args[0]):
+        index = state.variables.get("OPTIND", [""])[0]
+        if index.isdecimal():
+            command.args = [str(int(index[:3]) - 1)]
