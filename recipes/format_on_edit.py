@@ -1,8 +1,9 @@
 """Formats what the agent wrote, with the project's own formatter.
 
 It runs once after each batch of tool calls, and sees edits made through the shell too. It leaves
-alone your own changes, what git brought in, and the untouched lines of a file that was not
-formatted before. A syntax error goes to the model. No project config, no formatting.
+alone your own changes, templates, copies, and the untouched lines of a file that was not formatted
+before. A syntax error goes to the model. Without evidence that the project formats that kind of
+file with that tool, nothing is formatted.
 """
 
 from __future__ import annotations
@@ -17,8 +18,10 @@ from common import reply
 from common.events import PostToolBatch
 from common.option import Option
 from common.recipe import Recipe
+from common.text import first_few
 from recipes.engines.changes.tracking import batch_wrote, track
 from recipes.engines.envfile import tool_environment
+from recipes.engines.formatting.format_options import FORMAT_OPTIONS
 
 # This file is loaded before every call that may write, so the engines are imported on demand.
 TYPE_CHECKING = False
@@ -31,22 +34,10 @@ if TYPE_CHECKING:
     from recipes.engines.toolchain.tool_job import ToolJob
 
 MAX_ERRORS_QUOTED = 5
-
-
-def _check_formatter_names(names: list[str]) -> str | None:
-    from recipes.engines.formatting.formatters import FORMATTERS
-    from recipes.engines.toolchain.tool import check_names
-
-    return check_names(names, FORMATTERS)
-
+MAX_FILES_NAMED = 10
 
 OPTIONS = {
-    "commands": Option(
-        {},
-        'Your own formatters, such as `{"*.ex": "mix format"}`. The files are added as arguments. '
-        'The last glob that fits wins, and `""` leaves its files alone.',
-    ),
-    "skip": Option([], "Formatters never to run, by name.", check=_check_formatter_names),
+    **FORMAT_OPTIONS,
     "timeout": Option(20, "Seconds for all formatters after one batch.", minimum=1, maximum=50),
     "load_env": tool_environment.LOAD_ENV,
 }
@@ -72,7 +63,8 @@ def format_batch(event: PostToolBatch, context: Context) -> Reply | None:
         result = _format(context, job, changes)
         # So that a linter does not report the same syntax error again.
         context.shared.setdefault(agent_edits.UNPARSABLE, set()).update(result.syntax_errors)
-        job.notices.update(legacy_notices(job, result))
+        job.notices.update(unformatted_notices(job, result))
+        answer += _tell_of_stale_versions(job, result)
         answer += reply.context(_describe_syntax_errors(job, result))
         answer += reply.message("\n".join(agent_edits.new_notices(context, job)))
     return answer
@@ -81,18 +73,40 @@ def format_batch(event: PostToolBatch, context: Context) -> Reply | None:
 def _format(context: Context, job: ToolJob, changes: list[Change]) -> FormatResult:
     """Format the changed files of one checkout. The record counts the rewrites as the agent's."""
     from recipes.engines.changes import queries
+    from recipes.engines.formatting import copied_files
+    from recipes.engines.formatting.evidence import FormatterChooser
     from recipes.engines.formatting.format_edits import format_edits
-    from recipes.engines.formatting.formatters import formatter_for
     from recipes.engines.toolchain import agent_edits
 
     # A file that is back to how the session found it stays so, or no edit could be taken back.
-    differing = {change.file for change in queries.since_start(context, job.root)}
-    changes = [change for change in changes if change.file in differing]
-    edits = agent_edits.of_batch(context, job, changes)
+    originals = {change.file: change.before for change in queries.since_start(context, job.root)}
+    changes = [change for change in changes if change.file in originals]
+    edits = agent_edits.of_batch(context, job, changes, copied_files.of_this_turn(context))
+    edits = copied_files.against_their_sources(context, edits)
+    chooser = FormatterChooser(job, context.options, originals)
     groups = agent_edits.group_by_tool(
-        job, edits, lambda edit: [formatter_for(job, edit.path, edit.after, context.options)]
+        job, edits, lambda edit: [chooser.choose(edit.path, edit.after).formatter]
     )
-    return format_edits(groups, recording=lambda files: queries.Rewriting(context, files))
+    result = format_edits(groups, recording=lambda files: queries.Rewriting(context, files))
+    copies = {edit.path for edit in edits if isinstance(edit, copied_files.CopiedFile)}
+    copied_files.remember(context, copies | result.copies)
+    return result
+
+
+def _tell_of_stale_versions(job: ToolJob, result: FormatResult) -> Reply:
+    """Say which files the batch had already committed or staged when they were formatted."""
+    answer = reply.Reply()
+    if result.committed:
+        names = first_few(result.committed, MAX_FILES_NAMED, job.relative)
+        news = f"formatted {names} after the commit, which has the unformatted text."
+        advice = "Commit the formatting too: amend, unless the commit is already pushed."
+        answer += reply.context(f"A hook {news} {advice}")
+        answer += reply.message(f"format-on-edit: {news}")
+    if result.staged:
+        names = first_few(result.staged, MAX_FILES_NAMED, job.relative)
+        news = f"A hook formatted {names} after `git add`. Add the result before you commit."
+        answer += reply.context(news)
+    return answer
 
 
 def _describe_syntax_errors(job: ToolJob, result: FormatResult) -> str:
@@ -107,13 +121,18 @@ def _describe_syntax_errors(job: ToolJob, result: FormatResult) -> str:
     return "\n\n".join(paragraphs)
 
 
-def legacy_notices(job: ToolJob, result: FormatResult) -> dict[str, str]:
+def unformatted_notices(job: ToolJob, result: FormatResult) -> dict[str, str]:
     """For the person: why an edit was left as written. Each key is told once in a session."""
     notices = {}
     for name, path in result.left_unformatted.items():
         notices[f"legacy {name}"] = (
             f"{job.relative(path)} was not formatted before, and {name} cannot format the edited "
             f"lines alone, so it stays as written. Run {name} on such a file once to change that."
+        )
+    for name, path in result.discarded.items():
+        notices[f"meaning {name}"] = (
+            f"{name} would change more than the layout of {job.relative(path)}, "
+            "so it stays as written."
         )
     return notices
 

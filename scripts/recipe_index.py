@@ -47,7 +47,7 @@ SLOTS: dict[str, list[str]] = {
     "StopFailure": ["audit-log", "notify"],
     "Interrupt": ["audit-log", "checkpoints", "format-on-edit", "lint-on-edit", "tests-must-pass"],
     "SubagentStart": ["audit-log", "compaction-notes", "worktree-placement"],
-    "SubagentStop": ["audit-log", "tests-must-pass", "worktree-placement"],
+    "SubagentStop": ["audit-log", "lint-on-edit", "tests-must-pass", "worktree-placement"],
     "TeammateIdle": ["audit-log", "tests-must-pass"],
     "TaskCreated": ["audit-log", "task-rules"],
     "TaskCompleted": ["audit-log", "tests-must-pass"],

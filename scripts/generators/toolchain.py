@@ -3,31 +3,37 @@
 from __future__ import annotations
 
 from generators.markdown import table
-from recipes.engines.formatting.formatters import FORMATTERS
-from recipes.engines.linting.linters import LINTERS
+from recipes.engines.formatting.formatters import FORMATTERS, Formatter
+from recipes.engines.linting.linters import LINTERS, Linter
 from recipes.engines.toolchain.tool import ConfigMarker, Tool
 
 
 def tables() -> dict[str, str]:
     """Each table, by the name of the recipe whose page shows it."""
-    formatters = [_row(row, "yes" if row.range_arguments else "no") for row in FORMATTERS]
-    linters = [_row(row, "end of turn" if row.slow else "each batch") for row in LINTERS]
+    formatter_header = ("Formatter", "Files", "Format section", "Ranges", "Run against")
+    linter_header = ("Linter", "Files", "Configured by", "When", "Run against")
     return {
-        "format-on-edit": table(_header("Formatter", "Ranges"), formatters),
-        "lint-on-edit": table(_header("Linter", "When"), linters),
+        "format-on-edit": table(formatter_header, list(map(_formatter_row, FORMATTERS))),
+        "lint-on-edit": table(linter_header, list(map(_linter_row, LINTERS))),
     }
 
 
-def _header(kind: str, own_column: str) -> tuple[str, ...]:
-    return (kind, "Files", "Configured by", own_column, "Run against")
+def _formatter_row(row: Formatter) -> tuple[str, ...]:
+    sections = "; ".join(map(_describe, row.format_sections)) or "has none"
+    ranges = "yes" if row.range_arguments else "no"
+    return (row.name, _suffixes(row), sections, ranges, row.tested_version)
 
 
-def _row(tool: Tool, own_cell: str) -> tuple[str, ...]:
-    suffixes = " ".join(f"`{suffix}`" for suffix in tool.suffixes)
+def _linter_row(row: Linter) -> tuple[str, ...]:
     configured_by = "needs no config"
-    if tool.needs_config:
-        configured_by = "; ".join(map(_describe, tool.markers))
-    return (tool.name, suffixes, configured_by, own_cell, tool.tested_version)
+    if row.needs_config:
+        configured_by = "; ".join(map(_describe, row.markers))
+    when = "end of turn" if row.slow else "each batch"
+    return (row.name, _suffixes(row), configured_by, when, row.tested_version)
+
+
+def _suffixes(tool: Tool) -> str:
+    return " ".join(f"`{suffix}`" for suffix in tool.suffixes)
 
 
 def _describe(marker: ConfigMarker) -> str:

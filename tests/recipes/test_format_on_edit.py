@@ -12,18 +12,22 @@ from tests.support.toolchain import count_calls, need
 
 MESSY = "x=[ 1,2 ]\n"
 TIDY = "x = [1, 2]\n"
+HELM = "name: {{ .Release.Name }}\n"
 
 
 @pytest.fixture
 def project(stage):
     need("ruff")
-    stage.only("format-on-edit").commit({"ruff.toml": "", ".gitignore": "node_modules\nout\n"})
+    stage.only("format-on-edit").commit(
+        {"ruff.toml": "[format]", ".gitignore": "node_modules\nout\n"}
+    )
     return stage
 
 
 def test_a_shell_command_that_writes_many_files_costs_one_call(project):
     calls = count_calls(project, "ruff")
     project.commit({f"old{n}.py": "a = 1\n" for n in range(10)})
+    project.commit({"Makefile": "format:\n\truff format .\n"})
     project.start()
     answer = project.agent_runs("for f in old*.py new.py; do echo 'x=[ 1,2 ]' >> $f; done")
     assert (answer.stdout, calls()) == ("", 1)
@@ -183,8 +187,10 @@ def test_in_the_real_client_with_ruff_black_and_prettier(stage, client):
         tool("Edit", file_path=file, old_string="x = 'a'", new_string='x = "b"'),
         tool("Edit", file_path=old, old_string="v100=[ 100 ]", new_string="v100=[ 'new' ]"),
         tool("Bash", command="echo 'let a=1;' > web/a.js; echo 'let = (' > web/bad.js"),
+        tool("Write", file_path=os.path.join(root, "web/chart/templates/s.yaml"), content=HELM),
         "Done.",
     )
+    assert stage.read("web/chart/templates/s.yaml") == HELM
     assert stage.read("api/a.py") == "import os\n\nx = 'b'\n"
     assert stage.read("jobs/legacy.py") == legacy.replace("v100=[ 100 ]", 'v100 = ["new"]')
     assert (stage.read("web/a.js"), stage.read("api/mine.py")) == ("let a = 1\n", MESSY)
@@ -208,3 +214,26 @@ def test_a_copied_tree_formats_and_lints_without_the_plugin(project):
     project.start()
     assert "a.py:1: Undefined name `y`" in project.agent_writes("a.py", "x=y\n").context
     assert project.read("a.py") == "x = y\n"
+
+
+def test_copies_and_restored_files_stay_as_they_are_and_so_do_their_lines(project):
+    project.commit({"gone.py": "gone=[ 1 ]\n"})
+    project.git("rm", "-q", "gone.py")
+    project.commit({"legacy.py": "old=[ 1 ]\n"})
+    project.write("../lib/theirs.py", "theirs=[ 1 ]\n")
+    project.start()
+    restore = "git show HEAD~:gone.py > gone.py; git add gone.py"
+    project.agent_runs(f"{restore}; cat legacy.py > twin.py; cp -r ../lib lib")
+    assert (project.read("gone.py"), project.read("twin.py")) == ("gone=[ 1 ]\n", "old=[ 1 ]\n")
+    project.agent_runs("echo 'x=[ 1,2 ]' | tee -a twin.py lib/theirs.py")
+    assert project.read("twin.py") == "old=[ 1 ]\n" + TIDY
+    assert project.read("lib/theirs.py") == "theirs=[ 1 ]\n" + TIDY
+
+
+def test_formatting_after_a_commit_or_an_add_in_the_same_batch_is_told(project):
+    project.start()
+    answer = project.agent_runs("echo a=1 > a.py; git add a.py; git commit -qm a")
+    assert project.read("a.py") == "a = 1\n"
+    assert "a.py after the commit" in answer.context and "a.py after the commit" in answer.message
+    answer = project.agent_runs("echo b=1 > b.py; git add b.py")
+    assert "b.py after `git add`" in answer.context and not answer.message

@@ -109,3 +109,39 @@ def test_in_the_real_client_with_ruff_and_mypy(stage, client):
     assert run.model_saw("app.py:3: Argument 1") and not run.model_saw("app.py:4")
     assert run.result["result"] == "Done now." and not told_user(run)
     assert stage.git("status", "--porcelain", "--ignored") == " M lib.py"
+
+
+def test_safe_fixes_are_applied_and_formatted_at_the_stop_but_not_after_a_commit(project):
+    project.configure("format-on-edit", enabled=True)
+    project.configure("checkpoints", enabled=True)
+    project.commit({"ruff.toml": 'fix = true\nlint.select = ["F"]\n[format]\n'})
+    project.start()
+    project.agent_writes("b.py", "import os\n\nb = 1\n")
+    answer = project.stop()
+    assert not answer.decision and answer.message == "lint-on-edit: applied safe fixes to b.py."
+    assert project.read("b.py") == "b = 1\n"
+    assert project.cli("undo", "--yes").returncode == 0 and not (project.root / "b.py").exists()
+    project.prompt("Commit this one.")
+    project.agent_runs("echo 'import os' > c.py; git add c.py; git commit -qm c")
+    assert "c.py:1: `os` imported" in project.stop().reason and not project.git("status", "-s")
+
+
+def test_a_finding_in_another_worktree_is_named_in_full(project):
+    project.git("worktree", "add", "-q", "../tree")
+    project.start()
+    project.agent_writes("../tree/b.py", OLD)
+    assert f"\n{project.home}/tree/b.py:1: Undefined" in project.stop().reason
+
+
+def test_in_the_real_client_the_subagent_is_sent_back_and_not_its_parent(project, client):
+    project.configure("lint-on-edit", max_blocks=1)
+    task = {"description": "a", "prompt": "LANE-A", "subagent_type": "general-purpose"}
+    run = client.run(
+        tool("Agent", **task, isolation="worktree", run_in_background=False),
+        "Done.",
+        allow="Bash,Agent",
+        lanes={"LANE-A": [tool("Bash", command="echo 'print(nope)' >> a.py"), "Done.", "No."]},
+    )
+    blocked = [hook["hook_name"] for hook in run.hook_responses if '"block"' in hook["output"]]
+    assert blocked == ["SubagentStop"] and run.result["result"] == "Done."
+    assert "worktrees/" in str(told_user(run)) and "a.py:2: Undefined" in str(told_user(run))

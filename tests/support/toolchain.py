@@ -9,9 +9,9 @@ import pytest
 
 from common.config import Config
 from recipes import format_on_edit, lint_on_edit
+from recipes.engines.formatting.evidence import FormatterChooser
 from recipes.engines.formatting.format_edits import format_edits
-from recipes.engines.formatting.formatters import formatter_for
-from recipes.engines.linting.linters import linters_for
+from recipes.engines.linting.linters import LinterChooser
 from recipes.engines.linting.new_findings import introduced
 from recipes.engines.toolchain.file_edit import FileEdit
 from recipes.engines.toolchain.tool_job import ToolJob
@@ -71,13 +71,15 @@ def count_calls(stage, program):
 def run_formatters(stage, edits, seconds=120, **options):
     """Format the edits. Gives the files `written`, the syntax `errors` and the `notices`."""
     job = job_in(stage, seconds)
+    originals = {edit.path: lambda edit=edit: edit.before for edit in edits}
+    chooser = FormatterChooser(job, {**FORMAT_OPTIONS, **options}, originals)
     groups = {}
     for edit in edits:
-        formatter = formatter_for(job, edit.path, edit.after, {**FORMAT_OPTIONS, **options})
+        formatter = chooser.choose(edit.path, edit.after).formatter
         if formatter:
             groups.setdefault(formatter, []).append(edit)
     result = format_edits(groups)
-    notices = {**job.notices, **format_on_edit.legacy_notices(job, result)}
+    notices = {**job.notices, **format_on_edit.unformatted_notices(job, result)}
     errors = {path: error.message for path, error in result.syntax_errors.items()}
     return SimpleNamespace(written=result.written, errors=errors, notices=list(notices.values()))
 
@@ -89,11 +91,12 @@ def write_and_format(stage, files, **options):
 def run_linters(stage, edits, **options):
     """Lint the edits. Gives a line for each new finding, and then the notices."""
     job = job_in(stage)
+    chooser = LinterChooser(job, {**LINT_OPTIONS, **options})
     groups = {}
     for edit in edits:
-        for linter in linters_for(job, edit.path, edit.after, {**LINT_OPTIONS, **options}):
+        for linter in chooser.linters(edit.path, edit.after):
             groups.setdefault(linter, []).append(edit)
-    findings = [lint_on_edit.describe(job, finding) for finding in introduced(groups, edits)]
+    findings = [lint_on_edit.describe(finding, job.root) for finding in introduced(groups, edits)]
     return findings + list(job.notices.values())
 
 

@@ -6,13 +6,13 @@ a file may change.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from itertools import islice
 from typing import NamedTuple
 
 from common.credentials import excerpt
+from recipes.engines.formatting import dialects, meaning
 from recipes.engines.formatting.formatter_calls import (
     UnparsableError,
     format_files,
@@ -26,6 +26,7 @@ from recipes.engines.formatting.spans import (
     trim_blank_lines,
 )
 from recipes.engines.toolchain.file_edit import FileEdit, LineSpan, read_bytes
+from recipes.engines.toolchain.git_copies import find_git_copies
 from recipes.engines.toolchain.overwrite import overwrite
 from recipes.engines.toolchain.project_tool import ProjectTool, partition
 from recipes.engines.toolchain.tool_job import ToolFailedError
@@ -34,12 +35,6 @@ Recording = Callable[[list[str]], AbstractContextManager[object]]
 
 MAX_RANGE_CALLS = 10
 _MAX_ERROR_LENGTH = 800
-_IMPORT = re.compile(
-    rb"^[ \t]*(?:import|from|use|using|#[ \t]*include)\b[^\n({]*(?:[({][^)}]{0,4000}[)}])?.*",
-    re.MULTILINE,
-)
-_OPTIONAL_IMPORT_WORDS = {b"as", b"self"}
-_WORD = re.compile(rb"[A-Za-z][A-Za-z0-9]*")
 
 
 class SyntaxProblem(NamedTuple):
@@ -57,6 +52,13 @@ class FormatResult:
         self.syntax_errors: dict[str, SyntaxProblem] = {}  # by path
         #: By formatter: the first legacy file whose edited lines it could not format alone.
         self.left_unformatted: dict[str, str] = {}
+        #: By formatter: the first file in which it would have changed more than layout.
+        self.discarded: dict[str, str] = {}
+        #: The files that were left as they are, being copies or restored from history.
+        self.copies: set[str] = set()
+        #: The written files that git has as they were before: in the last commit, or only staged.
+        self.committed: list[str] = []
+        self.staged: list[str] = []
 
 
 def format_edits(
@@ -103,14 +105,22 @@ class _FormatGroup:
                     self._new_contents[path] = content
 
     def write(self) -> None:
-        """Write the new contents, except to a file that was saved while the formatter ran."""
+        """Write the new contents, except to a copy, and to a file that was saved meanwhile."""
         paths = [path for path in self._new_contents if read_bytes(path) == self._edits[path].after]
+        in_git = find_git_copies(self._formatter.job, paths)
+        self._result.copies.update(in_git.old)
+        paths = [path for path in paths if path not in in_git.old]
         if not paths:
             return
         with self._recording(paths):
             for path in paths:
-                if overwrite(path, self._new_contents[path], expected=self._edits[path].after):
-                    self._result.written.append(path)
+                if not overwrite(path, self._new_contents[path], expected=self._edits[path].after):
+                    continue
+                self._result.written.append(path)
+                if path in in_git.committed:
+                    self._result.committed.append(path)
+                elif path in in_git.staged:
+                    self._result.staged.append(path)
 
     def _content_for(self, edit: FileEdit, whole: bytes | None) -> bytes:
         """What the file is to hold. `whole` is all of it formatted, if that is known yet."""
@@ -123,7 +133,10 @@ class _FormatGroup:
         return self._limit_to_edit(edit, whole)
 
     def _note_syntax_error(self, edit: FileEdit, error: UnparsableError) -> None:
-        """Note the error, unless the formatter never could read the file, as with a template."""
+        """Note the error, unless the file is a template, or the formatter never could read it."""
+        plain = dialects.without_tags(edit.path, edit.after)
+        if plain != edit.after and self._try_format(edit.path, plain) is not None:
+            return
         if edit.before is None or self._try_format(edit.path, edit.before) is not None:
             message = excerpt(str(error), _MAX_ERROR_LENGTH)
             self._result.syntax_errors[edit.path] = SyntaxProblem(self._formatter.name, message)
@@ -190,26 +203,19 @@ class _FormatGroup:
             raise
 
     def _is_only_layout(self, edit: FileEdit, content: bytes) -> bool:
-        """Whether the output has lost no import, and gained nothing that a config file printed."""
-        if _drops_an_import(edit.after, content):
+        """Whether the output may be written: it says the same, and nothing else was printed."""
+        if meaning.drops_an_import(edit.after, content):
             return False
-        first_line = content.lstrip().partition(b"\n")[0].lower()
-        prints_files = bool(self._formatter.tool.separator_suffix)
-        if prints_files and _has_foreign_words(first_line, edit.after):
+        tool = self._formatter.tool
+        if tool.command:  # the person's own command may be meant to do more
+            return True
+        first_line = content.lstrip().partition(b"\n")[0]
+        if tool.separator_suffix and meaning.has_foreign_words(first_line, edit.after):
             noise = first_line.decode(errors="replace")
             error = self._formatter.failure(f"it printed more than the file: {noise}")
             self._formatter.job.report(error)
             return False
+        if not meaning.is_same_but_for_layout(edit.path, edit.after, content):
+            self._result.discarded.setdefault(tool.name, edit.path)
+            return False
         return True
-
-
-def _drops_an_import(source: bytes, output: bytes) -> bool:
-    """Whether an imported name is gone. A plugin may drop one whose use comes in the next edit."""
-    imported = set(_WORD.findall(b"\n".join(_IMPORT.findall(source))))
-    kept = set(_WORD.findall(output))
-    return bool(imported - _OPTIONAL_IMPORT_WORDS - kept)
-
-
-def _has_foreign_words(lowercase_line: bytes, source: bytes) -> bool:
-    known = source.lower() + b"@format"  # prettier can be told to add this mark
-    return any(word not in known for word in re.findall(rb"[a-z]{3,}", lowercase_line))

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from recipes.engines.toolchain import locate
 from recipes.engines.toolchain.tool_config import (
     matches_any,
+    name_or_path_matches,
     path_and_parents,
     read,
     strings,
@@ -23,7 +24,6 @@ _BLACK_DEFAULT_EXCLUDE = (
     r"|\.ruff_cache|\.tox|\.svn|\.venv|\.vscode|__pypackages__|_build|buck-out|build|dist|venv)/"
 )
 _DEFAULT_RUST_EDITION = "2021"
-_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 def black_excludes(path: str, folder: str, root: str) -> bool:
@@ -37,6 +37,25 @@ def black_excludes(path: str, folder: str, root: str) -> bool:
     patterns += strings(settings, "extend[-_]exclude")
     patterns += strings(settings, "force[-_]exclude")
     return any(matches_any(pattern, names) for pattern in patterns if pattern)
+
+
+def black_config_arguments(path: str, folder: str, root: str) -> tuple[str, ...]:
+    """The config of the folder, if it has one. black would look above all files of a call."""
+    if table(read(os.path.join(folder, "pyproject.toml")), "tool.black"):
+        return ("--config=pyproject.toml",)
+    return ()
+
+
+def prettier_ignores(path: str, folder: str, root: str) -> bool:
+    """Whether a .prettierignore lists the file. prettier would pass it off as formatted."""
+    is_ignored = False
+    for above in reversed(locate.folders_up(os.path.dirname(path), root)):
+        names = path_and_parents(path, above)
+        for line in map(str.strip, read(os.path.join(above, ".prettierignore")).splitlines()):
+            is_rule = line and not line.startswith("#")
+            if is_rule and name_or_path_matches(line.removeprefix("!"), *names):
+                is_ignored = not line.startswith("!")
+    return is_ignored
 
 
 def biome_formatter_is_on(text: str) -> bool:
@@ -93,31 +112,11 @@ def editorconfig_ignores(path: str, folder: str, root: str) -> bool:
         text = read(os.path.join(above, ".editorconfig"))
         preamble, *parts = re.split(r"(?m)^[ \t]*\[(.+)\][ \t]*$", text)
         sections = list(zip(parts[::2], parts[1::2]))
-        names = [name.rstrip("/") for name in path_and_parents(path, above)]
+        names = path_and_parents(path, above)
         for glob, body in reversed(sections):
             setting = re.search(r"(?im)^\s*ignore\s*=\s*(\w+)", body)
-            if setting and _section_applies(glob, names):
+            if setting and name_or_path_matches(glob, *names):
                 return setting[1].lower() == "true"
         if re.search(r"(?im)^\s*root\s*=\s*true", preamble):
             break
     return False
-
-
-def _section_applies(glob: str, names: list[str]) -> bool:
-    from_its_folder = glob.lstrip("/") if "/" in glob else f"**/{glob}"
-    return matches_any(f"^{_glob_to_regex(from_its_folder)}$", names)
-
-
-def _glob_to_regex(glob: str) -> str:
-    """An EditorConfig glob, with `**` and `{a,b}`, as a regular expression."""
-    return re.sub(r"\*\*/?|\{[^{}]*\}|\[[^\]]+\]|.", _token_to_regex, glob)
-
-
-def _token_to_regex(match: re.Match[str]) -> str:
-    token = match[0]
-    if len(token) > 1 and token.startswith("{"):
-        choices = map(_glob_to_regex, token[1:-1].split(","))
-        return f"(?:{'|'.join(choices)})"
-    if len(token) > 1 and token.startswith("["):
-        return token.replace("[!", "[^", 1)
-    return _WILDCARDS.get(token) or re.escape(token)

@@ -1,14 +1,12 @@
-"""The formatters, one row each, and which of them a file gets."""
+"""The formatters, one row each."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
 
-from recipes.engines.formatting import formatter_config
+from recipes.engines.formatting import dialects, formatter_config
 from recipes.engines.toolchain import tool_config
-from recipes.engines.toolchain.project_tool import ProjectTool, find_nearest
 from recipes.engines.toolchain.tool import (
     JAVASCRIPT_SUFFIXES,
     PYTHON_SUFFIXES,
@@ -16,15 +14,39 @@ from recipes.engines.toolchain.tool import (
     SHELL_SUFFIXES,
     ConfigMarker,
     Tool,
+    find_marker,
 )
-from recipes.engines.toolchain.tool_job import ToolJob
 
 # How a formatter answers for many files in one call.
 DIFF = "diff"
 PRINT = "print"
 REWRITE = "rewrite"  # it can only rewrite files, so it is given copies
 
-_PRE_COMMIT = ".pre-commit-config.yaml"
+_C_SUFFIXES = (".c", ".h", ".cc", ".hh", ".cpp", ".hpp", ".cxx", ".hxx")
+# Suffixes that a project formats alike.
+_KINDS = (
+    PYTHON_SUFFIXES,
+    JAVASCRIPT_SUFFIXES,
+    SHELL_SUFFIXES,
+    _C_SUFFIXES,
+    (".yaml", ".yml"),
+    (".tf", ".tfvars"),
+)
+_OTHER_PYTHON_FORMATTERS = "yapf|autopep8|pyink|blue"
+_PYTHON_RIVALS = (
+    ConfigMarker(".style.yapf"),
+    ConfigMarker(
+        "pyproject.toml", "setup.cfg", containing=rf"^\s*\[(tool\.)?({_OTHER_PYTHON_FORMATTERS})\]"
+    ),
+    ConfigMarker(".pre-commit-config.yaml", containing=rf"id: *({_OTHER_PYTHON_FORMATTERS})\b"),
+    # This lint rule forbids the quotes that ruff and black write by default.
+    ConfigMarker(
+        "pyproject.toml", "ruff.toml", ".ruff.toml", containing=r"inline-quotes\s*=\s*.single"
+    ),
+)
+_JAVASCRIPT_RIVALS = (
+    ConfigMarker("dprint.json", ".dprint.json", "dprint.jsonc", ".oxfmtrc.json", ".oxfmtrc.jsonc"),
+)
 
 
 class Formatter(Tool):
@@ -46,6 +68,41 @@ class Formatter(Tool):
     #: A pattern that tells a syntax error in the code from a fault in the tool or its config.
     syntax_error = r"(?!)"
 
+    #: How a project's scripts and hooks call it.
+    invocations: tuple[str, ...] = ()
+    #: The options that are taken over from such a call. One that has a value ends in `=`.
+    style_options = ""
+    #: Its other options that have a value, which must not be mistaken for a file.
+    other_options = ""
+    has_clusters = True  # `-ab` means `-a -b`
+    #: Config that is there for formatting only. Other `markers` may be there for linting.
+    format_sections: tuple[ConfigMarker, ...] = ()
+    #: Config that shows that the project formats in some other way.
+    rivals: tuple[ConfigMarker, ...] = ()
+    #: The files that a format section speaks for, if that is not all that the tool takes.
+    main_suffixes: tuple[str, ...] = ()
+    has_default_style = True
+
+    def format_section_in(self, folder: str) -> str | None:
+        """The file in this folder that has a format section for the tool, if there is one."""
+        return find_marker(self.format_sections, folder)
+
+    def rival_in(self, folder: str) -> str | None:
+        """The file in this folder that shows another way of formatting, if there is one."""
+        return find_marker(self.rivals, folder)
+
+    def switched_off_in(self, folder: str) -> str | None:
+        """The file in this folder that tells the tool not to format, if there is one."""
+        return None
+
+    def is_made_for(self, path: str) -> bool:
+        """Whether the file is in the tool's main language, and not one that it also takes."""
+        return not self.main_suffixes or path.endswith(self.main_suffixes)
+
+    def exclude_option_matches(self, pattern: str, names: Sequence[str]) -> bool:
+        """Whether the value of an `--exclude` matches a file or one of its folders."""
+        return any(tool_config.name_or_path_matches(glob, *names) for glob in pattern.split(","))
+
     def supports_ranges(self, path: str) -> bool:
         """Whether it can format only some lines of this file."""
         return bool(self.range_arguments)
@@ -63,28 +120,20 @@ class RuffFormat(Formatter):
     stdin_arguments = ("format", "--no-cache", "--force-exclude", "--stdin-filename={file}", "-")
     range_arguments = ("--range={first}-{last}:{column}",)
     syntax_error = r"Failed to parse .*:\d+:\d+: "
-
-    _formats_with_ruff = (
-        ConfigMarker("ruff.toml", ".ruff.toml", containing=r"^\s*(\[format\]|format\.)"),
-        ConfigMarker("pyproject.toml", containing=r"^\s*\[tool\.ruff\.format\]"),
-        ConfigMarker(_PRE_COMMIT, containing=r"^[\s-]*id: *ruff-format\b"),
-    )
-    _formats_with_another = (
-        ConfigMarker(".style.yapf"),
+    invocations = ("ruff format",)
+    style_options = "--config= --line-length= --target-version= --preview --no-preview"
+    other_options = "--cache-dir= --output-format="
+    format_sections = (
+        ConfigMarker(
+            "ruff.toml", ".ruff.toml", containing=r"^\s*(\[format\]|format\.)", note="`[format]`"
+        ),
         ConfigMarker(
             "pyproject.toml",
-            "setup.cfg",
-            containing=r"^\s*\[(tool\.)?(black|yapf|autopep8|pyink|blue)\]",
+            containing=r"^\s*(\[tool\.ruff\.format\]|format\.[a-z-]+\s*=)",
+            note="`[tool.ruff.format]`",
         ),
-        ConfigMarker(_PRE_COMMIT, containing=r"^[\s-]*id: *(black|yapf|autopep8|pyink|blue)\b"),
     )
-
-    def config_in(self, folder: str) -> str | None:
-        """ruff's config, unless the project only lints with ruff and formats with another tool."""
-        has_another = any(marker.find_in(folder) for marker in self._formats_with_another)
-        if has_another and not any(marker.find_in(folder) for marker in self._formats_with_ruff):
-            return None
-        return super().config_in(folder)
+    rivals = _PYTHON_RIVALS
 
 
 class Black(Formatter):
@@ -97,33 +146,58 @@ class Black(Formatter):
         ConfigMarker("pyproject.toml", containing=r"^\s*\[tool\.black\]", note="`[tool.black]`"),
     )
     mode = DIFF
-    batch_arguments = ("--quiet", "--config=pyproject.toml", "--diff", "--no-color")
-    stdin_arguments = ("--quiet", "--config=pyproject.toml", "--stdin-filename={file}", "-")
+    batch_arguments = ("--quiet", "--diff", "--no-color")
+    stdin_arguments = ("--quiet", "--stdin-filename={file}", "-")
     range_arguments = ("--line-ranges={first}-{last}",)
     takes_several_ranges = True
     syntax_error = r"(?i)cannot parse|unindent does not match|EOF in multi-line"
     excludes = staticmethod(formatter_config.black_excludes)
+    arguments = staticmethod(formatter_config.black_config_arguments)
+    invocations = ("black",)
+    style_options = (
+        "-l= --line-length= -t= --target-version= -S --skip-string-normalization -C "
+        "--skip-magic-trailing-comma --preview --unstable --enable-unstable-feature= --config="
+    )
+    other_options = "--include= --required-version= -W= --workers="
+    format_sections = markers
+    rivals = _PYTHON_RIVALS
+
+    def exclude_option_matches(self, pattern: str, names: Sequence[str]) -> bool:
+        return tool_config.matches_any(pattern, [f"/{name}" for name in names])
 
 
 class Biome(Formatter):
+    _config_names = ("biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc")
+
     name = "biome"
     programs = ("biome",)
     install = "npm @biomejs/biome"
     tested_version = "2.6.11"
     suffixes = (*JAVASCRIPT_SUFFIXES, ".json", ".jsonc", ".css", ".graphql", ".gql")
-    markers = (
-        ConfigMarker(
-            "biome.json",
-            "biome.jsonc",
-            ".biome.json",
-            ".biome.jsonc",
-            containing=formatter_config.biome_formatter_is_on,
-            note="the formatter on",
-        ),
-    )
+    markers = (ConfigMarker(*_config_names),)
     mode = REWRITE  # on stdin it ignores its excludes and, before 2.0, turns `✔` into `√`
     batch_arguments = ("format", "--write", "--colors=off", "--no-errors-on-unmatched")
     syntax_error = r"due to parsing errors"
+    invocations = ("biome format", "biome check", "biome ci")
+    style_options = (
+        "--config-path= --indent-style= --indent-width= --line-width= --quote-style= "
+        "--semicolons= --trailing-commas="
+    )
+    other_options = "--reporter= --max-diagnostics= --diagnostic-level= --files-ignore-unknown="
+    format_sections = (
+        ConfigMarker(*_config_names, containing=r'"formatter"\s*:', note='`"formatter"`'),
+    )
+    rivals = _JAVASCRIPT_RIVALS
+    main_suffixes = JAVASCRIPT_SUFFIXES
+
+    def handles(self, path: str, content: bytes = b"") -> bool:
+        return super().handles(path, content) and not dialects.is_typed_with_flow(content)
+
+    def switched_off_in(self, folder: str) -> str | None:
+        config = self.config_in(folder)
+        if config and not formatter_config.biome_formatter_is_on(tool_config.read(config)):
+            return config
+        return None
 
 
 class Prettier(Formatter):
@@ -157,6 +231,18 @@ class Prettier(Formatter):
     range_arguments = ("--range-start={start}", "--range-end={end}")
     syntax_error = r"SyntaxError: .*\(\d+:\d+\)"
     arguments = staticmethod(formatter_config.prettier_ignore_arguments)
+    excludes = staticmethod(formatter_config.prettier_ignores)
+    invocations = ("prettier",)
+    style_options = (
+        "--config= --ignore-path= --plugin= --print-width= --tab-width= --use-tabs --no-semi "
+        "--single-quote --jsx-single-quote --quote-props= --trailing-comma= --no-bracket-spacing "
+        "--bracket-same-line --arrow-parens= --prose-wrap= --end-of-line= --require-pragma "
+        "--no-config --no-editorconfig"
+    )
+    other_options = "--parser= --log-level= --loglevel= --cache-location= --cache-strategy="
+    format_sections = markers
+    rivals = _JAVASCRIPT_RIVALS
+    main_suffixes = (*JAVASCRIPT_SUFFIXES, ".vue", ".svelte", ".astro")
 
     def supports_ranges(self, path: str) -> bool:
         return path.endswith((*JAVASCRIPT_SUFFIXES, ".json", ".graphql", ".gql"))
@@ -171,6 +257,10 @@ class Gofmt(Formatter):
     needs_config = False
     separator_suffix = ".go"
     separator_content = "package {}"
+    # What the last two write, gofmt leaves as it is.
+    invocations = ("gofmt", "go fmt", "goimports", "gofumpt")
+    other_options = "-r= -local="
+    has_clusters = False
     syntax_error = r":\d+:\d+: "
 
     def excludes(self, path: str, folder: str, root: str) -> bool:
@@ -194,6 +284,9 @@ class Rustfmt(Formatter):
     separator_content = "mod {};"
     syntax_error = r"--> .*:\d+:\d+"
     arguments = staticmethod(formatter_config.rust_edition_arguments)
+    invocations = ("rustfmt", "cargo fmt")
+    other_options = "--edition= --config= --config-path= --manifest-path= -p= --package="
+    format_sections = markers
 
 
 class ClangFormat(Formatter):
@@ -201,10 +294,7 @@ class ClangFormat(Formatter):
     programs = ("clang-format",)
     install = "pip clang-format"
     tested_version = "23.1.5"
-    suffixes = (
-        *(".c", ".h", ".cc", ".hh", ".cpp", ".hpp", ".cxx", ".hxx"),
-        *(".cu", ".cuh", ".m", ".mm", ".ino"),
-    )
+    suffixes = (*_C_SUFFIXES, ".cu", ".cuh", ".m", ".mm", ".ino")
     markers = (ConfigMarker(".clang-format", "_clang-format"),)
     batch_arguments = ("--style=file", "--fallback-style=none")
     stdin_arguments = (*batch_arguments, "--assume-filename={file}")
@@ -212,6 +302,11 @@ class ClangFormat(Formatter):
     separator_content = "// {}"
     range_arguments = ("--lines={first}:{last}",)
     takes_several_ranges = True
+    invocations = ("clang-format",)
+    style_options = "--style= -style= --fallback-style= -fallback-style="
+    has_clusters = False
+    format_sections = markers
+    has_default_style = False
 
 
 class Shfmt(Formatter):
@@ -235,6 +330,12 @@ class Shfmt(Formatter):
     separator_content = "# {}"
     syntax_error = r":\d+:\d+: "
     excludes = staticmethod(formatter_config.editorconfig_ignores)
+    invocations = ("shfmt",)
+    style_options = (
+        "-i= --indent= -bn --binary-next-line -ci --case-indent -sr --space-redirects "
+        "-kp --keep-padding -fn --func-next-line -ln= --language-dialect="
+    )
+    has_clusters = False
 
 
 class Terraform(Formatter):
@@ -249,6 +350,8 @@ class Terraform(Formatter):
     separator_suffix = ".tf"
     separator_content = "# {}"
     syntax_error = r"on .* line \d+"
+    invocations = ("terraform fmt", "tofu fmt")
+    has_clusters = False
 
 
 class CustomFormatter(Formatter):
@@ -262,7 +365,7 @@ class CustomFormatter(Formatter):
         self.name = f"`{command}`"
 
 
-# Of two that one folder configures, the earlier wins.
+# Of two with the same evidence, the earlier wins.
 FORMATTERS: tuple[Formatter, ...] = (
     RuffFormat(),
     Black(),
@@ -276,32 +379,7 @@ FORMATTERS: tuple[Formatter, ...] = (
 )
 
 
-def formatter_for(
-    job: ToolJob, path: str, content: bytes, options: Mapping[str, Any]
-) -> ProjectTool[Formatter] | None:
-    """The formatter for a file, if it has one. `options` are format-on-edit's.
-
-    The last of the `commands` whose glob covers the file comes first. An empty one means none.
-    """
-    if not _is_utf8(content):  # prettier would write U+FFFD for each letter that it cannot read
-        return None
-    commands = job.commands_for(path, options["commands"])
-    if commands:
-        if not commands[-1].strip():
-            return None
-        return ProjectTool(job, CustomFormatter(commands[-1]), path)
-    rows = [
-        row for row in FORMATTERS if row.name not in options["skip"] and row.handles(path, content)
-    ]
-    formatter = find_nearest(job, rows, path)
-    if formatter and formatter.excludes(path):
-        return None
-    return formatter
-
-
-def _is_utf8(content: bytes) -> bool:
-    try:
-        content.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
+def suffixes_like(path: str) -> tuple[str, ...]:
+    """The suffixes of the files that are of one kind with this one."""
+    suffix = os.path.splitext(path)[1] or ".sh"  # only shell scripts are known without one
+    return next((kind for kind in _KINDS if suffix in kind), (suffix,))

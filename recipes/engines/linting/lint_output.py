@@ -15,11 +15,26 @@ _RUFF_PARSE_ERROR = re.compile(r"^error: Failed to parse (.+?):(\d+):\d+: (.+)",
 _FATAL = re.compile(r"\[syntax\]|\[SC107[23]\]|^error(\[E\d+\])?: |^TS1\d{3}:|E999")
 
 
+class TextPosition(NamedTuple):
+    """A place in a text. Both count from 0, and the column counts characters."""
+
+    line: int
+    column: int
+
+
+class Replacement(NamedTuple):
+    """A part of a fix: `text` takes the place of what lies between the two positions."""
+
+    start: TextPosition
+    end: TextPosition
+    text: str
+
+
 class LintFinding(NamedTuple):
     """One thing that a linter found, on a line that counts from 1.
 
     A `fatal` one, such as a syntax error, keeps the linter from seeing others. `linter` is filled
-    in by whoever ran it.
+    in by whoever ran it. `fix` is the linter's own, if it has one that it calls safe.
     """
 
     path: str
@@ -27,6 +42,7 @@ class LintFinding(NamedTuple):
     message: str
     fatal: bool = False
     linter: str = ""
+    fix: tuple[Replacement, ...] = ()
 
 
 def parse_compiler_style(output: str) -> Iterator[LintFinding]:
@@ -63,7 +79,8 @@ def parse_ruff(output: str) -> Iterator[LintFinding]:
         code = entry["code"] or "invalid-syntax"
         line = (entry["location"] or {}).get("row", 1)
         fatal = code in ("invalid-syntax", "E999")
-        yield LintFinding(entry["filename"], line, f"{entry['message']} [{code}]", fatal)
+        message = f"{entry['message']} [{code}]"
+        yield LintFinding(entry["filename"], line, message, fatal, fix=_ruff_fix(entry.get("fix")))
     # Before 0.5, a syntax error was a finding only if the config selected E999.
     for path, line, message in _RUFF_PARSE_ERROR.findall(output):
         yield LintFinding(path, int(line), f"{message} [invalid-syntax]", fatal=True)
@@ -78,7 +95,34 @@ def parse_eslint(output: str) -> Iterator[LintFinding]:
             message = entry["message"]
             if entry["ruleId"]:
                 message += f" [{entry['ruleId']}]"
-            yield LintFinding(file["filePath"], entry["line"], message, bool(entry.get("fatal")))
+            fix = _eslint_fix(entry.get("fix"), file.get("source"))
+            fatal = bool(entry.get("fatal"))
+            yield LintFinding(file["filePath"], entry["line"], message, fatal, fix=fix)
+
+
+def _ruff_fix(fix: dict[str, Any] | None) -> tuple[Replacement, ...]:
+    if not fix or fix.get("applicability") != "safe":
+        return ()
+    replacements = []
+    for edit in fix["edits"]:
+        start = TextPosition(edit["location"]["row"] - 1, edit["location"]["column"] - 1)
+        end = TextPosition(edit["end_location"]["row"] - 1, edit["end_location"]["column"] - 1)
+        replacements.append(Replacement(start, end, edit["content"] or ""))
+    return tuple(replacements)
+
+
+def _eslint_fix(fix: dict[str, Any] | None, source: str | None) -> tuple[Replacement, ...]:
+    """eslint's fixes are all meant to be safe; the others are its "suggestions"."""
+    if not fix or source is None or fix["range"][0] < 0:  # below 0 is the BOM
+        return ()
+    start, end = (_position_at(offset, source) for offset in fix["range"])
+    return (Replacement(start, end, fix["text"]),)
+
+
+def _position_at(utf16_offset: int, source: str) -> TextPosition:
+    units = source.removeprefix("\ufeff").encode("utf-16-le", "replace")
+    lines = re.split(r"\r\n|\r|\n", units[: 2 * utf16_offset].decode("utf-16-le", "replace"))
+    return TextPosition(len(lines) - 1, len(lines[-1]))
 
 
 def _is_fatal(message: str) -> bool:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from common import repository, state
-from recipes.engines.linting import lint_output
+from recipes.engines.linting import lint_output, typescript
 from recipes.engines.linting.lint_output import LintFinding
 from recipes.engines.toolchain import locate, tool_config
+from recipes.engines.toolchain.project_commands import ProjectCommand, ProjectCommands
 from recipes.engines.toolchain.project_tool import ProjectTool, find_nearest
 from recipes.engines.toolchain.tool import (
     JAVASCRIPT_SUFFIXES,
@@ -19,8 +20,11 @@ from recipes.engines.toolchain.tool import (
     SHELL_SUFFIXES,
     ConfigMarker,
     Tool,
+    find_marker,
 )
 from recipes.engines.toolchain.tool_job import ToolJob
+
+_FIX_IS_ON = r"(?m)^\s*fix\s*=\s*true"
 
 
 class Linter(Tool):
@@ -35,12 +39,25 @@ class Linter(Tool):
     batch_arguments: tuple[str, ...] = ()
     #: The arguments of the call for one text on stdin. `{file}` is the text's file.
     stdin_arguments: tuple[str, ...] = ()
+    #: For a linter that has safe fixes: how a project calls it, and config that asks for them.
+    invocations: tuple[str, ...] = ()
+    fix_markers: tuple[ConfigMarker, ...] = ()
+
+    def targets(self, commands: Sequence[ProjectCommand], folder: str) -> tuple[str, ...]:
+        """What the project's own `commands` have it check, where that is not the default."""
+        return ()
+
+    def writes_files(self, folder: str, targets: Sequence[str]) -> bool:
+        """Whether the check is a build, which must not run in the project itself."""
+        return False
 
     def parse(self, output: str) -> Iterator[LintFinding]:
         """The findings in what the linter printed."""
         return lint_output.parse_compiler_style(output)
 
-    def calls(self, folder: str, files: list[str], *, in_copy: bool) -> list[list[str]]:
+    def calls(
+        self, folder: str, files: list[str], targets: Sequence[str], *, in_copy: bool
+    ) -> list[list[str]]:
         """The arguments of each call that it takes. `in_copy`: they run in a copy of the folder."""
         if self.slow:
             return [list(self.batch_arguments)]
@@ -77,6 +94,16 @@ class RuffCheck(Linter):
     )
     stdin_arguments = (*batch_arguments, "--stdin-filename={file}", "-")
     parse = staticmethod(lint_output.parse_ruff)
+    invocations = ("ruff check", "ruff --fix")
+    fix_markers = (
+        ConfigMarker("ruff.toml", ".ruff.toml", containing=_FIX_IS_ON),
+        ConfigMarker(
+            "pyproject.toml",
+            containing=lambda text: bool(
+                re.search(_FIX_IS_ON, tool_config.table(text, "tool.ruff"))
+            ),
+        ),
+    )
 
 
 class Eslint(Linter):
@@ -99,6 +126,7 @@ class Eslint(Linter):
     batch_arguments = ("--format=json", "--cache-location=.hookbook-has-no-eslintcache")
     stdin_arguments = (*batch_arguments, "--stdin", "--stdin-filename={file}")
     parse = staticmethod(lint_output.parse_eslint)
+    invocations = ("eslint",)
 
 
 class Shellcheck(Linter):
@@ -142,7 +170,9 @@ class Mypy(Linter):
         patterns = self._setting(folder, "exclude")
         return any(tool_config.matches_any(pattern, names) for pattern in patterns if pattern)
 
-    def calls(self, folder: str, files: list[str], *, in_copy: bool) -> list[list[str]]:
+    def calls(
+        self, folder: str, files: list[str], targets: Sequence[str], *, in_copy: bool
+    ) -> list[list[str]]:
         """Check what the config names; if that is nothing, the changed files."""
         cache = _cache_path(folder, "mypy", in_copy=in_copy)
         arguments = [*self.batch_arguments, f"--cache-dir={cache}"]
@@ -172,29 +202,48 @@ class Tsc(Linter):
     programs = ("tsc",)
     install = "npm typescript"
     tested_version = "7.1.2"
-    suffixes = JAVASCRIPT_SUFFIXES
+    suffixes: tuple[str, ...] = JAVASCRIPT_SUFFIXES
     markers = (ConfigMarker("tsconfig.json"),)
     slow = True
     batch_arguments = ("--noEmit", "--pretty", "false", "--incremental")
     parse = staticmethod(lint_output.parse_tsc)
+    targets = staticmethod(typescript.projects_in_scripts)
+    writes_files = staticmethod(typescript.needs_build)
 
-    def calls(self, folder: str, files: list[str], *, in_copy: bool) -> list[list[str]]:
+    def config_in(self, folder: str) -> str | None:
+        """The config, unless a build above takes it in: that also checks what depends on it."""
+        config = super().config_in(folder)
+        if config and typescript.is_built_from_above(folder):
+            return None
+        return config
+
+    def excludes(self, path: str, folder: str, root: str) -> bool:
+        return typescript.uses_vue_tsc(path, root)
+
+    def calls(
+        self, folder: str, files: list[str], targets: Sequence[str], *, in_copy: bool
+    ) -> list[list[str]]:
+        if self.writes_files(folder, targets):
+            return [["--build", "--force", "--pretty", "false", *targets]]
         calls = []
-        for project in self._projects(folder):
+        for config in typescript.configs_with_files(folder, targets):
+            project = os.path.relpath(config, folder)
+            cache = _cache_path(folder, f"{self.name}-{state.safe_name(project)}", in_copy=in_copy)
             path = os.path.join(os.curdir, project)
-            cache = _cache_path(folder, f"tsc-{state.safe_name(project)}", in_copy=in_copy)
             calls.append([*self.batch_arguments, "--project", path, "--tsBuildInfoFile", cache])
         return calls
 
-    @staticmethod
-    def _projects(folder: str) -> list[str]:
-        """The folder's own project; or, if it has no files (as with Vite), those it refers to."""
-        text = tool_config.read(os.path.join(folder, "tsconfig.json"))
-        has_no_files = re.search(r'"(files|include)"\s*:\s*\[\s*\]', text)
-        references = re.search(r'"references"\s*:\s*\[([^\]]*)', text)
-        if has_no_files and references:
-            return re.findall(r'"path"\s*:\s*"([^"]+)"', references[1])
-        return ["."]
+
+class VueTsc(Tsc):
+    name = "vue-tsc"
+    programs = ("vue-tsc",)
+    install = "npm vue-tsc"
+    tested_version = "3.4.5"
+    suffixes = (*JAVASCRIPT_SUFFIXES, ".vue")
+    markers = (ConfigMarker("tsconfig.json", note="vue-tsc in `package.json`"),)
+
+    def excludes(self, path: str, folder: str, root: str) -> bool:
+        return not typescript.uses_vue_tsc(path, root)
 
 
 class GoVet(Linter):
@@ -235,7 +284,9 @@ class Clippy(Linter):
                 return None
         return super().config_in(folder)
 
-    def calls(self, folder: str, files: list[str], *, in_copy: bool) -> list[list[str]]:
+    def calls(
+        self, folder: str, files: list[str], targets: Sequence[str], *, in_copy: bool
+    ) -> list[list[str]]:
         arguments = list(self.batch_arguments)
         if in_copy:  # in the project's build folder, cargo would take these results for its own
             target = os.path.join(folder, os.environ.get("CARGO_TARGET_DIR") or "target")
@@ -258,40 +309,67 @@ LINTERS: tuple[Linter, ...] = (
     Shellcheck(),
     Mypy(),
     Tsc(),
+    VueTsc(),
     GoVet(),
     Clippy(),
 )
 
 
-def linters_for(
-    job: ToolJob, path: str, content: bytes, options: Mapping[str, Any], *, slow_too: bool = True
-) -> list[ProjectTool[Linter]]:
-    """All linters that the project has for a file. `options` are lint-on-edit's."""
-    linters = []
-    for row in LINTERS:
-        if row.name in options["skip"] or (row.slow and not slow_too):
-            continue
-        if row.handles(path, content) and (linter := _in_project(job, row, path)):
-            linters.append(linter)
-    linters += _custom_linters(job, path, options["commands"], slow=False)
-    if slow_too:
-        linters += _custom_linters(job, path, options["slow_commands"], slow=True)
-    return linters
+class LinterChooser:
+    """Finds the linters of one checkout. `options` are lint-on-edit's."""
 
+    def __init__(self, job: ToolJob, options: Mapping[str, Any]) -> None:
+        self._job = job
+        self._options = options
+        self._commands = ProjectCommands(job, ("ruff", "eslint", "tsc", "vue-tsc"))
 
-def _in_project(job: ToolJob, row: Linter, path: str) -> ProjectTool[Linter] | None:
-    """The linter, if the project uses it for this file. Without config, it must be installed."""
-    linter = find_nearest(job, [row], path)
-    if linter and (linter.config_file or linter.program) and not linter.excludes(path):
-        return linter
-    return None
+    def linters(
+        self, path: str, content: bytes, *, slow_too: bool = True
+    ) -> list[ProjectTool[Linter]]:
+        """All linters that the project has for a file."""
+        linters = []
+        for row in LINTERS:
+            if row.name in self._options["skip"] or (row.slow and not slow_too):
+                continue
+            if row.handles(path, content) and (linter := self._in_project(row, path)):
+                linters.append(linter)
+        linters += self._custom_linters(path, "commands", slow=False)
+        if slow_too:
+            linters += self._custom_linters(path, "slow_commands", slow=True)
+        return linters
 
+    def fixers(self, path: str, content: bytes) -> list[ProjectTool[Linter]]:
+        """The linters whose safe fixes the project asks for in this file."""
+        linters = self.linters(path, content, slow_too=False)
+        return [linter for linter in linters if self._asks_for_fixes(linter, path)]
 
-def _custom_linters(
-    job: ToolJob, path: str, commands: Mapping[str, str], *, slow: bool
-) -> list[ProjectTool[Linter]]:
-    return [
-        ProjectTool(job, CustomLinter(command, slow=slow), path)
-        for command in job.commands_for(path, commands)
-        if command.strip()
-    ]
+    def _asks_for_fixes(self, linter: ProjectTool[Linter], path: str) -> bool:
+        """By its config, by a hook, or by fixing in every script. A `lint:fix` is on offer only."""
+        if find_marker(linter.tool.fix_markers, linter.folder):
+            return True
+        scripts = []
+        for command in self._commands.around(path):
+            if all(command.arguments_after(words) is None for words in linter.tool.invocations):
+                continue
+            if command.selects is None:
+                scripts.append(command)
+            elif "--fix" in command.argv and command.is_given(path):
+                return True
+        return bool(scripts) and all("--fix" in command.argv for command in scripts)
+
+    def _in_project(self, row: Linter, path: str) -> ProjectTool[Linter] | None:
+        """The linter, if the project uses it for the file. Without config, it must be installed."""
+        linter = find_nearest(self._job, [row], path)
+        if not linter or not (linter.config_file or linter.program) or linter.excludes(path):
+            return None
+        if not row.slow:
+            return linter
+        targets = row.targets(self._commands.around(path), linter.folder)
+        return ProjectTool(self._job, row, path, linter.config_file, arguments=targets)
+
+    def _custom_linters(self, path: str, option: str, *, slow: bool) -> list[ProjectTool[Linter]]:
+        return [
+            ProjectTool(self._job, CustomLinter(command, slow=slow), path)
+            for command in self._job.commands_for(path, self._options[option])
+            if command.strip()
+        ]

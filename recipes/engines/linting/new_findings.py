@@ -27,12 +27,24 @@ def introduced(
     for linter in sorted(groups, key=lambda linter: linter.tool.slow):
         paths = [edit.path for edit in groups[linter]]
         with linter.reporting_errors():
-            now = _lint(linter, paths, top=linter.job.root)
+            now = _lint_present_tree(linter, paths)
             if linter.tool.slow:
                 findings.update(_new_in_project(linter, now, paths, edits))
             else:
                 findings.update(_new_in_files(linter, now, paths, edits))
     return sorted(findings)
+
+
+def _lint_present_tree(linter: ProjectTool[Linter], paths: Sequence[str]) -> list[LintFinding]:
+    root = linter.job.root
+    if not _is_build(linter):
+        return _lint(linter, paths, top=root)
+    with scratch_tree(root, {}, for_build=True) as top:
+        return _lint(linter, paths, top)
+
+
+def _is_build(linter: ProjectTool[Linter]) -> bool:
+    return linter.tool.writes_files(linter.folder, linter.arguments)
 
 
 def _lint(linter: ProjectTool[Linter], paths: Sequence[str], top: str) -> list[LintFinding]:
@@ -57,7 +69,7 @@ def _calls(linter: ProjectTool[Linter], paths: Sequence[str], top: str) -> list[
     chunks = [files] if linter.tool.slow else partition(files)
     calls = []
     for chunk in chunks:
-        calls += linter.tool.calls(linter.folder, chunk, in_copy=top != root)
+        calls += linter.tool.calls(linter.folder, chunk, linter.arguments, in_copy=top != root)
     return calls
 
 
@@ -129,7 +141,8 @@ def _lint_earlier_tree(
     contents: dict[str, bytes | None] = dict.fromkeys(edits)
     contents.update({edit.origin: edit.before for edit in edits.values()})
     try:
-        with scratch_tree(linter.job.root, contents, linter.folder) as top:
+        root = linter.job.root
+        with scratch_tree(root, contents, linter.folder, for_build=_is_build(linter)) as top:
             findings = _lint(linter, [origins.get(path, path) for path in paths], top)
     except ToolError as error:
         _report_if_timeout(linter, error)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
@@ -46,18 +46,21 @@ def jobs(
             yield job, [change for change in inside if is_within(change.file, job.root)]
 
 
-def of_batch(context: Context, job: ToolJob, batch: Sequence[Change]) -> list[FileEdit]:
+def of_batch(
+    context: Context, job: ToolJob, batch: Sequence[Change], copies: Container[str] = ()
+) -> list[FileEdit]:
     """The edits to a batch's files, each compared with what the file held at the prompt.
 
     So a file that one batch broke and the next fixed is still known to have been in order. One
-    that the person has changed since the prompt is compared with what it held before the batch.
+    that the person has changed since the prompt is compared with what it held before the batch, and
+    so are the `copies`, whose lines the agent did not write.
     """
     turn = {change.file: change for change in queries.since_prompt(context, job.root)}
     wanted = set()
     for change in batch:
         if change.exists and change.file in turn:
             wanted.add(change.file)
-            if turn[change.file].touched_since:
+            if turn[change.file].touched_since or change.file in copies:
                 turn[change.file] = change
     return _edits(job, list(turn.values()), wanted)
 

@@ -45,6 +45,10 @@ class FileEdit:
         content = read_bytes(path) or b""
         return cls(path, lambda: content, content)
 
+    def with_content(self, content: bytes) -> FileEdit:
+        """The edit from the same earlier content to another new one."""
+        return FileEdit(self.path, lambda: self.before, content, self.origin)
+
     @cached_property
     def before(self) -> bytes | None:
         """What the file held, or None if it is new. It is fetched late, as it may take git."""

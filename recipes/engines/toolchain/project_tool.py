@@ -48,18 +48,28 @@ _INSTALLERS_BY_LOCKFILE = {
 class ProjectTool(Generic[SomeTool]):
     """A tool as it applies to the file `path`. Files whose tools are equal go into one call.
 
-    `config_file` is empty for a tool that needs none. `program` is None if it is not installed.
+    `config_file` is empty for a tool that has none. `program` is None if it is not installed. It
+    runs in `folder`, by default its config's, and every call gets the `arguments`.
     """
 
-    def __init__(self, job: ToolJob, tool: SomeTool, path: str, config_file: str = "") -> None:
+    def __init__(
+        self,
+        job: ToolJob,
+        tool: SomeTool,
+        path: str,
+        config_file: str = "",
+        *,
+        folder: str = "",
+        arguments: tuple[str, ...] = (),
+    ) -> None:
         self.job = job
         self.tool = tool
         self.name = tool.name
         self.config_file = config_file
-        self.folder = os.path.dirname(config_file) or job.root
+        self.folder = folder or os.path.dirname(config_file) or job.root
         self._file_folder = os.path.dirname(path)
         self.program = self._find_program()
-        self.arguments = tool.arguments(path, self.folder, job.root)
+        self.arguments = tool.arguments(path, self.folder, job.root) + arguments
         self._key = (tool.name, tool.command, self.folder, self.program, self.arguments)
 
     def __hash__(self) -> int:

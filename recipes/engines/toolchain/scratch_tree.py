@@ -15,20 +15,31 @@ from recipes.engines.toolchain import locate
 MAX_FILES = 20_000
 MAX_BYTES = 200_000_000
 _MAX_FILE_BYTES = 10_000_000
+_BUILD_INFO_FOLDERS = (".tmp", ".cache")  # in node_modules
 
 
 @contextmanager
 def scratch_tree(
-    root: str, contents: Mapping[str, bytes | None], source_folder: str = ""
+    root: str,
+    contents: Mapping[str, bytes | None],
+    source_folder: str = "",
+    *,
+    for_build: bool = False,
 ) -> Iterator[str]:
     """Make the copy, and give its top. Raises OSError if it is too large, or cannot be made.
 
     `contents` has what some files are to hold, by their paths in the project; None leaves one out.
     The sources in `source_folder` are copied, as some tools follow no links. All else is linked.
+    `for_build` is for a tool that writes: nothing but installed packages and secrets is linked.
     """
     with tempfile.TemporaryDirectory(prefix="hookbook-") as scratch:
         top = os.path.join(os.path.realpath(scratch), os.path.basename(root))
-        _TreeCopier(root, top, source_folder).copy_with(contents)
+        copier = (
+            _BuildTreeCopier(root, top, root)
+            if for_build
+            else _TreeCopier(root, top, source_folder)
+        )
+        copier.copy_with(contents)
         yield top
 
 
@@ -96,6 +107,21 @@ class _TreeCopier:
         if not self._source_folder:
             return False
         return is_within(entry.path, self._source_folder) and _is_source(entry)
+
+
+class _BuildTreeCopier(_TreeCopier):
+    """Also copies where a build may write. A workspace's links then lead to the copy's packages."""
+
+    def _is_copied(self, entry: os.DirEntry[str]) -> bool:
+        folder = os.path.dirname(entry.path)
+        if not entry.is_dir():
+            return _is_source(entry)
+        if os.path.basename(folder) == "node_modules":
+            return entry.name.startswith("@") or entry.name in _BUILD_INFO_FOLDERS
+        is_scope = os.path.basename(os.path.dirname(folder)) == "node_modules"
+        if is_scope and os.path.basename(folder).startswith("@"):
+            return False
+        return not _contains(entry, "pyvenv.cfg") and not _contains(entry, ".git")
 
 
 def _link(entry: os.DirEntry[str], target: str) -> None:

@@ -76,11 +76,16 @@ class Tool:
 
     def config_in(self, folder: str) -> str | None:
         """The file in this folder that configures the tool, if there is one."""
-        for marker in self.markers:
-            path = marker.find_in(folder)
-            if path:
-                return path
-        return None
+        return find_marker(self.markers, folder)
+
+
+def find_marker(markers: Sequence[ConfigMarker], folder: str) -> str | None:
+    """The file in this folder that the first fitting marker stands for."""
+    for marker in markers:
+        path = marker.find_in(folder)
+        if path:
+            return path
+    return None
 
 
 def check_names(names: Sequence[str], tools: Sequence[Tool]) -> str | None:

@@ -16,6 +16,8 @@ _MAX_CHARACTERS = 1_000_000
 # Its groups: a multi-line literal string, a literal one, a multi-line basic one, a basic one.
 _TOML_STRING = r"""'''\n?(.*?)'''|'([^'\n]*)'|"{3}\n?(.*?)"{3}|"((?:[^"\\\n]|\\.)*)\""""
 _TOML_ESCAPES = {"n": "\n", "t": "\t", '"': '"', "\\": "\\"}
+_GLOB_TOKEN = re.compile(r"\*\*/?|\{(?:[^{}]|\{[^{}]*\})*\}|[?*+@]\([^()]*\)|\[[^\]]+\]|.")
+_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 def read(path: str) -> str:
@@ -84,3 +86,35 @@ def matches_any(pattern: str, names: Iterable[str]) -> bool:
         return any(re.search(pattern, name, flags) for name in names)
     except re.error:
         return False
+
+
+def glob_matches(glob: str, names: Iterable[str]) -> bool:
+    """Whether another tool's glob, with `**`, `{a,b}` and `?(x)`, matches one of the paths."""
+    pattern = f"^{_glob_to_regex(glob.strip('/'))}/?$"
+    return matches_any(pattern, names)
+
+
+def name_or_path_matches(glob: str, *names: str) -> bool:
+    """Like `glob_matches`, but a glob without an inner slash matches a name at any depth."""
+    if "/" not in glob.rstrip("/"):
+        glob = f"**/{glob}"
+    return glob_matches(glob.removeprefix("./"), names)
+
+
+def _glob_to_regex(glob: str) -> str:
+    return _GLOB_TOKEN.sub(_token_to_regex, glob)
+
+
+def _token_to_regex(match: re.Match[str]) -> str:
+    token = match[0]
+    if len(token) == 1 or token in _WILDCARDS:
+        return _WILDCARDS.get(token) or re.escape(token)
+    if token.startswith("["):
+        return token.replace("[!", "[^", 1)
+    if token.startswith("{"):
+        choices = re.split(r",(?![^{]*\})", token[1:-1])
+        repeat = ""
+    else:
+        choices = token[2:-1].split("|")
+        repeat = token[0].replace("@", "")
+    return f"(?:{'|'.join(map(_glob_to_regex, choices))}){repeat}"

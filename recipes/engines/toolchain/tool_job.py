@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
-from common import globs
+from common import globs, state
 from common.config import Config
 from common.paths import slashed
 
 if TYPE_CHECKING:
     from recipes.engines.toolchain.locate import VariableLoader
+
+_CACHE = "tool-evidence"
+_MAX_CACHED = 500
 
 
 class ToolError(Exception):
@@ -67,6 +71,7 @@ class ToolJob:
         self.load_variables = load_variables
         self.notices: dict[str, str] = {}  # for the person, by a key that tells repeats
         self.files_over_limit = 0
+        self._cache: dict[str, Any] | None = None
 
     def relative(self, path: str) -> str:
         """A path from the top of the checkout, with `/`."""
@@ -83,3 +88,19 @@ class ToolJob:
             for glob, command in commands.items()
             if globs.covers(glob, path, [self.root], by_type=True)
         ]
+
+    def cached(self, key: object, compute: Callable[[], list[Any]]) -> list[Any]:
+        """What `compute` gives, from the project's cache if it is there.
+
+        `key` must hold all that the result depends on, and the result must survive JSON.
+        """
+        store = state.cache_store(self.root)
+        if self._cache is None:
+            self._cache = store.load(_CACHE)
+        name = state.digest(ascii(key).encode())
+        if not isinstance(self._cache.get(name), list):
+            self._cache[name] = compute()
+            newest = list(self._cache.items())[-_MAX_CACHED:]
+            with suppress(OSError):  # then it is computed again
+                store.save(_CACHE, dict(newest))
+        return list(self._cache[name])

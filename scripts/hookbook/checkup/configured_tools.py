@@ -10,15 +10,19 @@ from typing import Any, NamedTuple
 from common import git, process
 from common.config import Config
 from common.project import Project
-from recipes.engines.formatting.formatters import FORMATTERS, formatter_for
-from recipes.engines.linting.linters import LINTERS, linters_for
+from recipes.engines.formatting.evidence import FormatterChoice, FormatterChooser
+from recipes.engines.formatting.formatters import FORMATTERS, suffixes_like
+from recipes.engines.formatting.neighbours import walk_sources
+from recipes.engines.linting.linters import LINTERS, LinterChooser
 from recipes.engines.test_gate import suites
-from recipes.engines.toolchain.file_edit import is_source
-from recipes.engines.toolchain.project_tool import ProjectTool
+from recipes.engines.toolchain.file_edit import is_source, read_bytes
+from recipes.engines.toolchain.project_tool import ProjectTool, find_nearest
 from recipes.engines.toolchain.tool_job import ToolJob
 from recipes.tests_must_pass import NO_RUNNER
 
 MAX_FILES = 50_000
+_SECONDS_FOR_EVIDENCE = 30
+_FILES_TRIED = 10  # of one kind in one part of the project: the first may be excluded, or templates
 
 
 class ToolStatus(NamedTuple):
@@ -26,13 +30,21 @@ class ToolStatus(NamedTuple):
 
     `configured_in` is relative to the top, and empty for a tool that needs no config. If `program`
     is None the tool is missing, and `install` gets it. A command line from Hookbook's config is its
-    own program.
+    own program. `evidence` says which files a formatter takes, and why.
     """
 
     name: str
     configured_in: str
     program: str | None
     install: str
+    evidence: str = ""
+
+
+class FormatterReport(NamedTuple):
+    """The formatters in use, and why some other kinds of file are not formatted."""
+
+    used: list[ToolStatus]
+    reasons_against: list[str]
 
 
 class SuiteStatus(NamedTuple):
@@ -42,19 +54,35 @@ class SuiteStatus(NamedTuple):
     text: str
 
 
-def formatters(config: Config, options: Mapping[str, Any]) -> list[ToolStatus]:
-    """The formatters that would take a file of this project. `options` are format-on-edit's."""
-    job = ToolJob(config)
-    paths = _sample_files(job, options["commands"])
-    return _statuses(formatter_for(job, path, b"", options) for path in paths)
+def formatters(config: Config, options: Mapping[str, Any]) -> FormatterReport:
+    """The formatters that would take a file of this project. `options` are format-on-edit's.
+
+    Where committed files are the evidence, the formatter is run on them. It changes none.
+    """
+    job = ToolJob(config, _SECONDS_FOR_EVIDENCE)
+    chooser = FormatterChooser(job, options)
+    evidence: dict[ToolStatus, dict[str, str]] = {}  # for each tool, by kind of file
+    formatted = set()
+    against: dict[str, str] = {}
+    for kind, paths in _files_by_part(job, options["commands"]):
+        formatter, why = _first_choice(chooser, paths)
+        if formatter:
+            evidence.setdefault(_status(formatter), {}).setdefault(kind, why)
+            formatted.add(kind)
+        elif why:
+            against.setdefault(kind, why)
+    used = [tool._replace(evidence=_by_reason(kinds)) for tool, kinds in evidence.items()]
+    reasons = [f"{kind}: {why}" for kind, why in sorted(against.items()) if kind not in formatted]
+    return FormatterReport(_in_order(used), reasons)
 
 
 def linters(config: Config, options: Mapping[str, Any]) -> list[ToolStatus]:
     """The linters that would check a file of this project. `options` are lint-on-edit's."""
     job = ToolJob(config)
+    chooser = LinterChooser(job, options)
     tools = []
     for path in _sample_files(job, {**options["commands"], **options["slow_commands"]}):
-        tools += linters_for(job, path, b"", options)
+        tools += chooser.linters(path, b"")
     return _statuses(tools)
 
 
@@ -79,7 +107,40 @@ def _missing_pytest(suite: suites.Suite) -> str:
 
 def _statuses(tools: Iterable[ProjectTool[Any] | None]) -> list[ToolStatus]:
     statuses = {_status(tool) for tool in tools if tool}
+    return _in_order(statuses)
+
+
+def _in_order(statuses: Iterable[ToolStatus]) -> list[ToolStatus]:
     return sorted(statuses, key=lambda tool: (tool.name, tool.configured_in, tool.program or ""))
+
+
+def _files_by_part(job: ToolJob, commands: Mapping[str, str]) -> list[tuple[str, list[str]]]:
+    """Each kind of file, with some such files: for every top-level folder, and every config."""
+    parts: dict[tuple[object, ...], list[str]] = {}
+    for path in _sample_files(job, commands):
+        configured = find_nearest(job, [row for row in FORMATTERS if row.handles(path)], path)
+        config_file = configured and configured.config_file
+        top_folder = os.path.dirname(job.relative(path)).partition("/")[0]
+        kind = suffixes_like(path)[0] if os.path.splitext(path)[1] else os.path.basename(path)
+        key = (kind, top_folder, config_file, *job.commands_for(path, commands))
+        parts.setdefault(key, []).append(path)
+    return [(str(key[0]), paths[:_FILES_TRIED]) for key, paths in parts.items()]
+
+
+def _first_choice(chooser: FormatterChooser, paths: list[str]) -> FormatterChoice:
+    for path in paths:
+        choice = chooser.choose(path, read_bytes(path) or b"")
+        if choice.evidence:
+            return choice
+    return FormatterChoice(None)
+
+
+def _by_reason(reasons: Mapping[str, str]) -> str:
+    """Such as `.js .md: package.json runs it; .css: 3 of 3 neighbours conform to prettier`."""
+    kinds: dict[str, list[str]] = {}
+    for kind, reason in sorted(reasons.items()):
+        kinds.setdefault(reason, []).append(kind)
+    return "; ".join(f"{' '.join(names)}: {reason}" for reason, names in kinds.items())
 
 
 def _status(tool: ProjectTool[Any]) -> ToolStatus:
@@ -109,15 +170,7 @@ def _project_files(root: str) -> Iterator[str]:
     try:
         listed = git.git(root, "ls-files", "-zco", "--exclude-standard", trusted=True)
     except git.GitError:
-        yield from _walk(root)
+        yield from walk_sources(root)
         return
     for name in filter(None, os.fsdecode(listed).split("\0")):
         yield os.path.normpath(os.path.join(root, name))
-
-
-def _walk(root: str) -> Iterator[str]:
-    for folder, subfolders, names in os.walk(root):
-        visible = [name for name in subfolders if not name.startswith(".")]
-        subfolders[:] = [name for name in visible if is_source(f"{name}/")]
-        for name in names:
-            yield os.path.join(folder, name)

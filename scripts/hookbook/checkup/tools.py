@@ -19,21 +19,29 @@ def check(parts: list[Part], console: Console) -> Iterator[Finding]:
     for recipe in (part.recipe for part in parts):
         options = config.options(recipe.name, recipe.options)
         if recipe.name == "format-on-edit":
-            yield from _check_tools("formatter", configured_tools.formatters(config, options))
+            yield from _check_formatters(configured_tools.formatters(config, options))
         elif recipe.name == "lint-on-edit":
             yield from _check_tools("linter", configured_tools.linters(config, options))
         elif recipe.name == "tests-must-pass":
             yield from _check_tests(options["command"], console)
 
 
+def _check_formatters(report: configured_tools.FormatterReport) -> Iterator[Finding]:
+    yield from _check_tools("formatter", report.used)
+    for reason in report.reasons_against:
+        yield note("formatter", f"none for {reason}.")
+
+
 def _check_tools(subject: str, tools: list[configured_tools.ToolStatus]) -> Iterator[Finding]:
     if not tools:
-        yield note(subject, "this project configures none.")
+        yield note(subject, "this project is not seen to use any.")
     for tool in tools:
         label = tool.name
         if tool.configured_in:
             label += f" ({tool.configured_in})"
-        if tool.program:
+        if tool.program and tool.evidence:
+            yield ok(subject, f"{label}: {tool.program}, for {tool.evidence}")
+        elif tool.program:
             yield ok(subject, f"{label}: {tool.program}")
         elif tool.configured_in:
             yield problem(subject, f"{label} is not installed.", tool.install)

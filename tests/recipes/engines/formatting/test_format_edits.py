@@ -8,13 +8,14 @@ import pytest
 from tests.support import made_up
 from tests.support.toolchain import (
     make_edits,
+    need,
     run_formatters,
     write_and_format,
 )
 
 pytestmark = pytest.mark.once
 
-RUFF = {"ruff.toml": ""}
+RUFF = {"ruff.toml": "[format]\n"}
 PRETTIER = {".prettierrc": "{}"}
 
 
@@ -100,3 +101,24 @@ def test_a_save_made_while_the_formatter_ran_is_kept(stage):
     edits = make_edits(stage, {"a.py": "x=1\n"})
     stage.write("a.py", "x=1\nmine=2\n")
     assert not run_formatters(stage, edits).written and stage.read("a.py") == "x=1\nmine=2\n"
+
+
+def test_shfmt_does_not_get_to_change_an_array_key(stage):
+    need("shfmt")
+    stage.commit({".editorconfig": "[*.sh]\nindent_size = 2\n"})
+    script = "#!/bin/bash\ndeclare -A port=([web-app]=80)\necho   done\n"
+    write_and_format(stage, {"a.sh": script})
+    assert "[web-app]=80" in stage.read("a.sh")
+
+
+def test_a_result_that_alters_more_than_layout_is_discarded_and_told(stage):
+    stage.commit(PRETTIER)
+    stage.write("node_modules/.bin/prettier", "#!/bin/sh\nsed 's/ == / === /'\n").chmod(0o755)
+    outcome = write_and_format(stage, {"a.js": "a == b;\n"})
+    assert stage.read("a.js") == "a == b;\n" and "more than the layout" in outcome.notices[0]
+
+
+def test_a_new_template_has_no_syntax_error_but_broken_code_with_braces_has(stage):
+    stage.commit(RUFF)
+    files = {"a.py": "def {{name}}(): pass\n", "b.py": "%time f()\n", "c.py": 'f"{{a}}" +\n'}
+    assert list(write_and_format(stage, files).errors) == [str(stage.root / "c.py")]

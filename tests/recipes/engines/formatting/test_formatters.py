@@ -5,11 +5,9 @@ from typing import NamedTuple
 
 import pytest
 
-from recipes.engines.formatting.formatters import FORMATTERS, formatter_for
+from recipes.engines.formatting.formatters import FORMATTERS
 from tests.support.toolchain import (
-    FORMAT_OPTIONS,
     count_calls,
-    job_in,
     make_edits,
     need,
     run_formatters,
@@ -30,7 +28,7 @@ class Case(NamedTuple):
     broken: str  # a syntax error, if the formatter knows any
 
 
-RUFF = {"ruff.toml": ""}
+RUFF = {"ruff.toml": "[format]\n"}
 BLACK = {"pyproject.toml": "[tool.black]\n"}
 PRETTIER = {".prettierrc": "{}"}
 BIOME = {"biome.json": "{}"}
@@ -51,6 +49,13 @@ CASES = {
 WITH_RANGES = ("ruff", "black", "prettier", "clang-format")
 
 
+def declared(program):
+    """The case's config, with a hook that runs the formatter, so that no neighbour is consulted."""
+    [row] = [row for row in FORMATTERS if row.programs[0] == program]
+    hooks = f"repos:\n- repo: local\n  hooks:\n  - id: format\n    entry: {row.invocations[0]}\n"
+    return {**CASES[program].config, ".pre-commit-config.yaml": hooks}
+
+
 def test_every_row_has_a_case():
     assert {row.programs[0] for row in FORMATTERS} == set(CASES)
 
@@ -63,7 +68,7 @@ def test_one_call_formats_new_and_edited_files_and_touches_no_other(stage, monke
     old, new, fine = (f"{name}{case.suffix}" for name in ("-o ld", "src/[né]w $(x)", "fine"))
     stage.commit(
         {
-            **case.config,
+            **declared(program),
             old: case.head + case.tidy.format(1),
             f"other{case.suffix}": case.head + case.messy.format(1),
         }
@@ -92,7 +97,7 @@ def test_one_edit_to_200_legacy_lines_changes_one_line_at_most(stage, monkeypatc
     need(program, monkeypatch)
     case = CASES[program]
     lines = [case.messy.format(number) for number in range(200)]
-    stage.commit({**case.config, f"a{case.suffix}": case.head + "".join(lines)})
+    stage.commit({**declared(program), f"a{case.suffix}": case.head + "".join(lines)})
     lines[100] = case.messy.format(999)
     outcome = write_and_format(stage, {f"a{case.suffix}": case.head + "".join(lines)})
     if program in WITH_RANGES:
@@ -165,36 +170,6 @@ def test_the_tools_excludes_hold(stage, program, config):
     assert (outcome.written, outcome.errors, outcome.notices) == ([], {}, [])
 
 
-@pytest.mark.parametrize(
-    ("files", "path", "expected"),
-    [
-        ({}, "a.py", None),
-        ({"pyproject.toml": "[project]\n# [tool.ruff]\n"}, "a.py", None),
-        ({"pyproject.toml": "[tool.ruff.lint]\n"}, "a.py", "ruff"),
-        ({"pyproject.toml": "[tool.ruff]\n[tool.black]\n"}, "a.py", "black"),
-        ({"pyproject.toml": "[tool.black]\n[tool.ruff.format]\n"}, "a.py", "ruff"),
-        ({**RUFF, ".pre-commit-config.yaml": "  - id: black\n"}, "a.py", None),
-        ({**BLACK, "api/ruff.toml": ""}, "api/src/a.py", "ruff"),
-        ({**BLACK, "api/ruff.toml": ""}, "web/a.py", "black"),
-        ({"../ruff.toml": ""}, "a.py", None),
-        ({"package.json": '{"devDependencies": {"prettier": "3"}}'}, "a.js", None),
-        ({"package.json": '\ufeff{"prettier": {}}'}, "a.js", "prettier"),
-        ({**PRETTIER, **BIOME}, "a.js", "biome"),
-        ({**PRETTIER, **BIOME}, "a.md", "prettier"),
-        ({**PRETTIER, "biome.json": '{"formatter": {"enabled": false}}'}, "a.js", "prettier"),
-        ({"biome.json": '{"css": {"formatter": {"enabled": false}}}'}, "a.js", "biome"),
-        ({".editorconfig": "[*]\nindent_size = 2\n[*.sh]\nend_of_line = lf\n"}, "a.sh", None),
-        (SHFMT, "bin/deploy", "shfmt"),
-        ({}, "testdata/a.go", None),
-    ],
-)
-def test_which_formatter_a_file_gets(stage, files, path, expected):
-    make_edits(stage, files)
-    file = str(stage.root / path)
-    formatter = formatter_for(job_in(stage), file, b"#!/usr/bin/env bash\n", FORMAT_OPTIONS)
-    assert (formatter and formatter.tool.name) == expected
-
-
 def test_each_package_gets_its_own_config(stage):
     stage.commit({**RUFF, "api/ruff.toml": '[format]\nquote-style = "single"\n'})
     write_and_format(stage, {"a.py": "x='a'", "api/a.py": 'x="a"'})
@@ -213,6 +188,7 @@ def test_rustfmt_leaves_child_modules_alone_and_takes_the_workspaces_edition(sta
     stage.commit(
         {
             "Cargo.toml": '[workspace]\n[workspace.package]\nedition = "2021"\n',
+            "rustfmt.toml": "",
             "a/Cargo.toml": "[package]\nedition.workspace = true\n",
             "a/src/child.rs": "fn  f(){}\n",
         }

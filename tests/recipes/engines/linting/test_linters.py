@@ -32,7 +32,7 @@ CASES = {
 
 
 def test_every_row_has_a_case():
-    assert {row.programs[0] for row in LINTERS} == set(CASES)
+    assert {row.programs[0] for row in LINTERS} == {*CASES, "vue-tsc"}
 
 
 @pytest.mark.parametrize("program", CASES)
@@ -76,3 +76,31 @@ def test_a_caller_that_an_edit_broke_is_reported_in_a_vite_style_project(stage):
         stage, {"web/lib.ts": "export const f = (a: string) => a;\n", "web/gone.ts": None}
     )
     assert places(run_linters(stage, edits)) == ["web/app.ts:2", "web/app.ts:4"]
+
+
+def test_a_vue_project_is_checked_by_vue_tsc_on_the_project_that_its_script_names(stage):
+    script = '{"scripts": {"check": "vue-tsc --noEmit -p tsconfig.app.json"}}'
+    stage.commit({**TSC, "tsconfig.app.json": "{}", "package.json": script})
+    # The real one needs an older TypeScript than the tests have.
+    stand_in = '#!/bin/sh\necho "About.vue(1,1): error TS2322: $*"\nexit 2\n'
+    stage.write("node_modules/.bin/vue-tsc", stand_in).chmod(0o755)
+    files = {"About.vue": "<template></template>\n", "router.ts": 'import "./About.vue";\n'}
+    [finding] = run_linters(stage, make_edits(stage, files))
+    assert "--project ./tsconfig.app.json" in finding and finding.endswith("(vue-tsc)")
+
+
+def test_projects_that_refer_to_each_other_are_built_but_not_in_the_project(stage):
+    options = '"compilerOptions": {"composite": true, "types": [], "lib": ["es5"], "outDir": ".o"}'
+    stage.commit(
+        {
+            "tsconfig.json": '{"files": [], "references": [{"path": "lib"}, {"path": "app"}]}',
+            "lib/tsconfig.json": f"{{{options}}}",
+            "lib/a.ts": "export const f = (a: number) => a;\n",
+            "app/tsconfig.json": f'{{{options}, "references": [{{"path": "../lib"}}]}}',
+            "app/b.ts": 'import {f} from "../lib/a";\nf(1);\nold;\n',
+            "lib/.o/keep": "",
+        }
+    )
+    edits = make_edits(stage, {"lib/a.ts": "export const f = (a: string) => a;\n"})
+    assert places(run_linters(stage, edits)) == ["app/b.ts:2"]
+    assert stage.git("status", "--porcelain") == " M lib/a.ts"

@@ -22,16 +22,23 @@ def test_it_names_each_formatter_and_how_to_get_a_missing_one(stage, monkeypatch
     )
     count_calls(stage, "ruff")
     monkeypatch.setenv("PATH", os.path.dirname(need("git")))
-    prettier, ruff = configured_tools.formatters(job_in(stage).config, FORMAT_OPTIONS)
-    assert prettier == ("prettier", "web/.prettierrc", None, "pnpm add -D prettier")
+    prettier, ruff = configured_tools.formatters(job_in(stage).config, FORMAT_OPTIONS).used
+    evidence = ".js: configured in web/.prettierrc"
+    assert prettier == ("prettier", "web/.prettierrc", None, "pnpm add -D prettier", evidence)
     assert ruff.program == str(stage.root / "node_modules/.bin/ruff")
+
+
+def test_it_says_why_a_kind_of_file_is_not_formatted(stage):
+    stage.commit({"ruff.toml": "", "a.py": "a=1\n"})
+    report = configured_tools.formatters(job_in(stage).config, FORMAT_OPTIONS)
+    assert report == ([], [".py: 0 of 1 neighbours conform to ruff"])
 
 
 def test_it_names_each_linter(stage):
     stage.commit({"pyproject.toml": "[tool.ruff]\n[tool.mypy]\n", "uv.lock": "", "src/a.py": ""})
     assert configured_tools.linters(job_in(stage).config, LINT_OPTIONS) == [
-        ("mypy", "pyproject.toml", need("mypy"), "uv add --dev mypy"),
-        ("ruff", "pyproject.toml", need("ruff"), "uv add --dev ruff"),
+        ("mypy", "pyproject.toml", need("mypy"), "uv add --dev mypy", ""),
+        ("ruff", "pyproject.toml", need("ruff"), "uv add --dev ruff", ""),
     ]
 
 
