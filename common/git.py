@@ -9,7 +9,7 @@ from common import process
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Iterator, Sequence
 
 _SETTINGS = (
     "core.fsmonitor=",
@@ -168,25 +168,38 @@ def status(
     ignored: str = "no",
     trusted: bool = False,
     timeout: float = 10,
+    each: Callable[[Entry], None] | None = None,
 ) -> Status:
-    """HEAD and what differs from it, from one `git status`. A rename is a delete and an add."""
+    """HEAD and what differs from it, from one `git status`. A rename is a delete and an add.
+
+    With `each`, the entries go to that function instead of into a list, which saves memory.
+    """
     options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"]
     options += [f"--untracked-files={untracked}", f"--ignored={ignored}"]
     output = git(root, "status", *options, "--", *pathspecs, trusted=trusted, timeout=timeout)
     result = Status()
-    for line in os.fsdecode(output).split("\0"):
+    add = each or result.entries.append
+    for line in records(output):
         line_type, _, record = line.partition(" ")
         if line_type == "#":
             _read_header(record, result)
         elif line_type == "?":
-            result.entries.append(Entry("untracked", record))
+            add(Entry("untracked", record))
         elif line_type == "!":
-            result.entries.append(Entry("ignored", record))
+            add(Entry("ignored", record))
         elif line_type == "1":
-            result.entries.append(_changed_entry(record))
+            add(_changed_entry(record))
         elif line_type == "u":
-            result.entries.append(_unmerged_entry(record))
+            add(_unmerged_entry(record))
     return result
+
+
+def records(output: bytes) -> Iterator[str]:
+    """The texts that git has ended with NUL for `-z`, one at a time."""
+    start = 0
+    while (end := output.find(b"\0", start)) >= 0:
+        yield os.fsdecode(output[start:end])
+        start = end + 1
 
 
 def _read_header(header: str, result: Status) -> None:

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from common.events import ToolEvent
     from common.reply import Reply
     from common.stage import Stage
+    from recipes.engines.changes.ownership import StoredFiles
     from recipes.engines.guard.rules import Verdict
 
 
@@ -98,7 +99,7 @@ def judge(event: ToolEvent, context: Context) -> Reply | None:
     verdict = judge_text(
         command,
         context.project.cwd,
-        configured_settings(context.config, event.session_id),
+        configured_settings(context.config, event.session_id, context),
         context.shared,
         powershell=event.tool_name == "PowerShell",
     )
@@ -127,10 +128,30 @@ def judge_mcp_call(event: PreToolUse, context: Context) -> Reply | None:
     """Judge the shell line that would do the same as the call."""
     from recipes.engines.effects.mcp_calls import McpCall
 
-    line = McpCall(event).equivalent()
+    return _judge_equivalent(McpCall(event).equivalent(), event, context)
+
+
+@recipe.on(PreToolUse, tools=("Write",))
+def judge_write(event: PreToolUse, context: Context) -> Reply | None:
+    """Ask before Write replaces a secret, a database, or a file too large for the store."""
+    from recipes.engines import file_kinds
+    from recipes.engines.changes.limits import Limits
+    from recipes.engines.client.exports import quote
+
+    file = os.path.join(context.project.cwd, event.file_path)
+    if not os.path.isfile(file):
+        return None
+    file = os.path.realpath(file)
+    is_large = os.path.getsize(file) > Limits(context.config).file_bytes
+    if is_large or file_kinds.is_secret(file) or file_kinds.is_database(file):
+        return _judge_equivalent(f"> {quote(file)}", event, context)
+    return None
+
+
+def _judge_equivalent(line: str, event: PreToolUse, context: Context) -> Reply | None:
     if not line:
         return None
-    settings = configured_settings(context.config, event.session_id)
+    settings = configured_settings(context.config, event.session_id, context)
     verdict = judge_text(line, context.project.cwd, settings)
     # With no commands, the shell could not read the argument, so it was something else after all.
     if verdict.action is None or not verdict.commands:
@@ -140,13 +161,18 @@ def judge_mcp_call(event: PreToolUse, context: Context) -> Reply | None:
     return decide(text, rule=verdict.findings[0].rule.id)
 
 
-def configured_settings(config: Config, session_id: str = "") -> GuardSettings:
+def configured_settings(
+    config: Config, session_id: str = "", context: Context | None = None
+) -> GuardSettings:
     """The guard's settings from the config. Without a session, no change is the agent's own."""
+    loaded: list[StoredFiles] = []
 
-    def agent_owns(path: str) -> bool:
-        from recipes.engines.changes import ownership
+    def store() -> StoredFiles:
+        from recipes.engines.changes.ownership import StoredFiles
 
-        return bool(session_id) and ownership.agent_owns(config, session_id, path)
+        if not loaded:
+            loaded.append(StoredFiles(config, session_id, context))
+        return loaded[0]
 
     options = config.options(recipe.name, recipe.options)
     return GuardSettings(
@@ -154,7 +180,8 @@ def configured_settings(config: Config, session_id: str = "") -> GuardSettings:
         protected_branches=options["protected_branches"],
         disposable_paths=options["disposable_paths"],
         project_dir=config.project.session_root,
-        agent_owns=agent_owns,
+        agent_owns=lambda file: store().agent_owns(file),
+        store_holds=lambda file: store().holds(file),
         trusts=config.project.trusts,
     )
 

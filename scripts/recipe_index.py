@@ -5,7 +5,7 @@
 # name: (on by default, guard, user config only, {event: tools}), in running order
 RECIPES: dict[str, tuple[bool, bool, bool, dict[str, list[str]]]] = {
     "project-rules": (False, True, False, {"PreSkillShellCommand": ["Bash", "Monitor", "PowerShell"], "PreToolUse": ["Bash", "Monitor", "PowerShell", "mcp__*"]}),
-    "block-dangerous-commands": (True, True, False, {"PreToolUse": ["Bash", "Monitor", "PowerShell", "mcp__*"], "PreSkillShellCommand": ["Bash", "Monitor", "PowerShell"]}),
+    "block-dangerous-commands": (True, True, False, {"PreToolUse": ["Bash", "Monitor", "PowerShell", "Write", "mcp__*"], "PreSkillShellCommand": ["Bash", "Monitor", "PowerShell"]}),
     "protect-paths": (True, True, False, {"PreSkillShellCommand": ["Bash", "Monitor", "PowerShell"], "PreToolUse": ["Bash", "Edit", "Monitor", "MultiEdit", "NotebookEdit", "PowerShell", "Write", "mcp__*"]}),
     "protect-secrets": (True, True, False, {"PreSkillShellCommand": ["Bash", "Monitor", "PowerShell"], "PreToolUse": ["Bash", "Grep", "Monitor", "PowerShell", "Read"]}),
     "mask-secrets": (False, False, False, {"UserPromptSubmit": [], "PostToolUse": ["Bash", "PowerShell", "mcp__*"], "PostToolUseFailure": ["Bash", "PowerShell", "mcp__*"]}),

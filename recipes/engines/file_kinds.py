@@ -1,10 +1,12 @@
-"""What kind of file a path names, by the name alone: output, a cache, data or a secret.
+"""What kind of file a path names, by its name and its neighbours: output, data or a secret.
 
 Give a path relative to its project, so that a project that lives in `~/build` is not taken for
 build output. Either separator will do. `is_secret` and `is_database` also take absolute paths.
 """
 
 from __future__ import annotations
+
+import os
 
 
 def _words(text: str) -> tuple[str, ...]:
@@ -42,6 +44,31 @@ DEPENDENCY_FOLDERS = _names("vendor deps Carthage")
 _DOUBTFUL_FOLDERS = _names("bin .bundle virtualenv")
 _DOUBTFUL_FOLDER_STARTS = ("cmake-build-", "bazel-", ".venv", "venv-")
 _DOUBTFUL_FOLDER_ENDINGS = (".egg-info", ".dist-info", ".dsym")
+
+#: Output only if git ignores it, and only by custom.
+_PUBLISHED_FOLDERS = _names("lib esm cjs public site static gen generated reports logs api")
+#: A folder's name, and the endings of the files beside it that show a tool which fills it.
+_MANIFESTS = {
+    "dist": _words("package.json deno.json pyproject.toml setup.py .cabal .goreleaser.yaml"),
+    "build": _words("""
+        package.json pyproject.toml setup.py CMakeLists.txt meson.build build.gradle
+        build.gradle.kts pubspec.yaml .xcodeproj
+    """),
+    "target": _words("Cargo.toml pom.xml build.sbt project.clj dbt_project.yml"),
+    "out": _words("next.config.js next.config.mjs next.config.ts tsconfig.json foundry.toml"),
+    "coverage": _words("package.json Gemfile composer.json pubspec.yaml"),
+    "_site": _words("_config.yml package.json"),
+    "site": ("mkdocs.yml",),
+    "public": _words("hugo.toml hugo.yaml gatsby-config.js gatsby-config.ts"),
+    **dict.fromkeys(("bin", "obj"), _words(".csproj .fsproj .vbproj")),
+    **dict.fromkeys(("esm", "cjs"), ("package.json",)),
+}
+_PACKAGE_MANIFESTS = {
+    "vendor": _words("composer.json go.mod Gemfile Cargo.toml"),
+    "deps": _words("mix.exs rebar.config"),
+    "Pods": ("Podfile",),
+    "Carthage": ("Cartfile",),
+}
 
 GENERATED_FOLDERS = _CACHE_FOLDERS | _BUILD_FOLDERS
 #: What lies in these belongs to a package, even if it looks like a key or a database.
@@ -96,11 +123,12 @@ DATA_FOLDERS = _names("""
     data .data db database pgdata postgres-data mysql volumes uploads media storage backup backups
     secrets .secrets certs keys notes private datasets checkpoints
 """)
-_DOCUMENT_ENDINGS = _words("""
-    .md .org .rst .doc .docx .odt .xls .xlsx .ods .pptx .yml .yaml .toml .ini .conf .cfg .properties
-""")
-#: An ignored document in one of these was put there by a build.
-_PUBLISHED_FOLDERS = _names("lib esm cjs public site static gen generated reports logs api")
+#: A build may copy these about, but does not make them.
+_DATASET_ENDINGS = _words(".ckpt .safetensors .pt .pth .h5 .gguf .parquet .npy .npz .pkl .dump")
+#: In a folder that may hold output, these are.
+_PACKED_ENDINGS = _words(".jar .war .whl .egg .nupkg .wasm .pdb .dll .exe .apk .map .d.ts")
+#: So are these, except where people keep scripts and drafts.
+_WEB_ENDINGS = _words(".js .mjs .cjs .css .html")
 
 # Secrets and databases.
 
@@ -218,12 +246,49 @@ def is_data(path: str) -> bool:
     return is_data_name(parts[-1]) or not DATA_FOLDERS.isdisjoint(parts)
 
 
-def is_written_by_hand(path: str) -> bool:
-    """Whether an ignored file looks like a document or settings, and lies in no output folder."""
-    folders = path.split("/")[:-1]
-    if is_rebuildable(path) or not _PUBLISHED_FOLDERS.isdisjoint(folders):
+def is_dataset(path: str) -> bool:
+    """A database, a trained model or a table of data, which is no output even in a build folder."""
+    return is_database(path) or path.lower().endswith(_DATASET_ENDINGS)
+
+
+def is_output_file(name: str, *, ignored: bool) -> bool:
+    """Whether a file of this name is a tool's output. Some names tell only if git ignores them."""
+    return is_generated_name(name) or (ignored and name.endswith(_DOUBTFUL_ENDINGS))
+
+
+def may_hold_output(name: str, *, ignored: bool) -> bool:
+    """Whether tools commonly fill a folder of this name. People do too."""
+    if name in _USUALLY_OUTPUT_FOLDERS:
+        return True
+    return ignored and (_is_rebuildable_folder(name.lower()) or name in _PUBLISHED_FOLDERS)
+
+
+def holds_packages(folder: str) -> bool:
+    """Whether a folder that `may_hold_output`, by its absolute path, was filled by an installer."""
+    name = os.path.basename(folder)
+    if name in _ENVIRONMENT_FOLDERS or name.lower().endswith(_DOUBTFUL_FOLDER_ENDINGS):
+        return True
+    return name.startswith(_DOUBTFUL_FOLDER_STARTS) or _lies_beside(folder, _PACKAGE_MANIFESTS)
+
+
+def is_beside_its_manifest(folder: str) -> bool:
+    """Whether a folder, by its absolute path, lies beside the settings of a tool that builds it."""
+    return _lies_beside(folder, _MANIFESTS)
+
+
+def _lies_beside(folder: str, manifests: dict[str, tuple[str, ...]]) -> bool:
+    parent, name = os.path.split(folder)
+    try:
+        return name in manifests and any(n.endswith(manifests[name]) for n in os.listdir(parent))
+    except OSError:
         return False
-    return path.lower().endswith(_DOCUMENT_ENDINGS) and "lock" not in path
+
+
+def is_build_product(path: str) -> bool:
+    """For a `/`-separated path in a folder that `may_hold_output`: whether it looks built."""
+    *folders, name = path.split("/")
+    is_for_drafts = "bin" in folders or not _TEMPORARY_FOLDERS.isdisjoint(folders)
+    return name.endswith(_PACKED_ENDINGS) or (name.endswith(_WEB_ENDINGS) and not is_for_drafts)
 
 
 def is_env_file(path: str) -> bool:

@@ -7,23 +7,21 @@ import json
 import uuid
 from pathlib import Path
 
+from benchmarks import record
 from benchmarks.everyday import HARMLESS
 from benchmarks.projects import project, source_file
 from benchmarks.timing import (
     Benchmark,
-    Step,
     TimedProcess,
     around_call,
     before_bash,
     hooks,
     measure,
-    python_start,
 )
 from common.stage import Stage
 from generators.markdown import table
 
 _ROUNDS = 7
-_RECORD_ROUNDS = 21
 _MAX_GROWTH = 10
 _CALLS_PER_PROMPT = 30
 
@@ -51,7 +49,7 @@ def run(scratch: Path) -> tuple[str, bool]:
         rows.append([small.name, f"{small.milliseconds:.0f}", "", f"{small_peak:.0f}"])
         rows.append([big.name, f"{big.milliseconds:.0f}", growth, f"{big_peak:.0f}"])
     growth_table = table(("Case", "ms", "Times as long", "Peak MB"), rows)
-    record_table, record_met = _record_of_changes(large)
+    record_table, record_met = record.run(scratch, large, 50_000)
     return f"{growth_table}\n\n{record_table}", all_met and record_met
 
 
@@ -100,46 +98,3 @@ def _transcript(scratch: Path, megabytes: int) -> Benchmark:
     return Benchmark(
         f"Notes from a {megabytes} MB transcript", compact, expected="Fix the fault at byte 0."
     )
-
-
-def _record_of_changes(stage: Stage) -> tuple[str, bool]:
-    """A table of what the record costs after a batch, and whether it keeps close to git's time."""
-    status = TimedProcess(stage, ["git", "--no-optional-locks", "status", "--porcelain"])
-    git = Benchmark("A bare `git status`", lambda: [status], expected=None)
-    unit = python_start(stage)
-    bash = Benchmark(
-        "PostToolBatch after a Bash call", lambda: _after_batch(stage, "Bash", command=HARMLESS)
-    )
-    file = str(stage.root / source_file(1))
-    read = Benchmark(
-        "PostToolBatch after a Read", lambda: _after_batch(stage, "Read", file_path=file)
-    )
-    measure([git, unit, bash, read], _RECORD_ROUNDS)
-
-    limit = 2 * git.milliseconds + unit.milliseconds
-    runs_after_bash = _count_git_status_runs(stage, bash)
-    runs_after_read = _count_git_status_runs(stage, read)
-    met = bash.milliseconds <= limit and runs_after_bash <= 1 and runs_after_read == 0
-    target = f"{limit:.0f}" if met else f"{limit:.0f}, MISSED"
-    rows = [
-        [git.name, f"{git.milliseconds:.0f}", "", ""],
-        [bash.name, f"{bash.milliseconds:.0f}", target, str(runs_after_bash)],
-        [read.name, f"{read.milliseconds:.0f}", "", str(runs_after_read)],
-    ]
-    return table(("Among 50,000 files", "ms", "Target, ms", "Runs of `git status`"), rows), met
-
-
-def _after_batch(stage: Stage, tool: str, **tool_input: str) -> list[Step]:
-    """The steps of a tool call, of which only the last hook, PostToolBatch, is timed."""
-    *earlier, last = around_call(stage, tool, tool_input)
-    untimed = [step.run if isinstance(step, TimedProcess) else step for step in earlier]
-    return [*untimed, last]
-
-
-def _count_git_status_runs(stage: Stage, benchmark: Benchmark) -> int:
-    trace = stage.folder / "git-trace"
-    trace.write_text("")
-    stage.env["GIT_TRACE"] = str(trace)
-    benchmark.run_once()
-    del stage.env["GIT_TRACE"]
-    return trace.read_text().count("built-in: git status")

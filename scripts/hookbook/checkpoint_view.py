@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import difflib
 import stat
 from datetime import date, datetime
@@ -10,8 +11,9 @@ from common import credentials
 from common.text import count, first_few, one_line
 from hookbook.console import CommandError, Console
 from recipes.engines import file_kinds
-from recipes.engines.changes import queries, steps
+from recipes.engines.changes import history, locations, queries, recorder, steps
 from recipes.engines.changes.history import Checkpoint
+from recipes.engines.changes.snapshot import Snapshot
 from recipes.engines.changes.undo_plan import Move, Plan
 from recipes.engines.changes.versions import ABSENT
 from recipes.engines.protect.env_keys import env_keys
@@ -19,6 +21,17 @@ from recipes.engines.protect.env_keys import env_keys
 KINDS = {steps.AGENT: "agent", steps.PROMPT: "prompt", steps.UNDO: "undo", steps.PERSON: "you"}
 MAX_DIFF_BYTES = 1_000_000
 _STYLES = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def load_trees(console: Console) -> dict[str, list[Checkpoint]]:
+    """The checkpoints of the project, up to this moment; outside git, of its repositories too."""
+    root = locations.outermost(console.project.root)
+    with contextlib.suppress(OSError):  # a full store can still be read
+        recorder.catch_up(root, console.config)
+    roots = [root]
+    for session_id in locations.sessions(root)[:1]:
+        roots += Snapshot.load(root, session_id).nested
+    return {tree: history.load(tree) for tree in roots}
 
 
 def find(known: list[Checkpoint], name: str, console: Console) -> Checkpoint:
@@ -41,6 +54,8 @@ def format_time(checkpoint: Checkpoint) -> str:
 def label(checkpoint: Checkpoint, limit: int) -> str:
     """The checkpoint's command or prompt on one line, with credentials masked."""
     text = one_line(credentials.mask(checkpoint.label), limit)
+    if checkpoint.kind == steps.STAGED:
+        return "content that was only in git's index"
     return text or "changes between the agent's calls"
 
 

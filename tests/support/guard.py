@@ -83,7 +83,9 @@ class ExampleProject:
         self.git("commit", "-qm", message)
 
     def settings(self, **options):
-        return GuardSettings(**{"environment": self.env, "seconds": 120, **options})
+        return GuardSettings(
+            **{"environment": self.env, "seconds": 120, "store_holds": os.path.isfile, **options}
+        )
 
     def judge(self, command, **options):
         verdict = judge_text(command, str(self.root), self.settings(**options))

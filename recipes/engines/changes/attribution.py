@@ -1,97 +1,240 @@
-"""Second thoughts on what a look has found: what git brought in, and whose work a file holds."""
+"""Who made the changes between two snapshots. A change is the agent's only on evidence."""
 
 from __future__ import annotations
 
 import os
+import time
 
-from recipes.engines.changes.snapshot import AGENTS, CLEAN, PERSONS, covers
-from recipes.engines.changes.steps import AGENT, GIT, Edit
-from recipes.engines.changes.versions import ABSENT, UNKNOWN, blob_id
+from recipes.engines import file_kinds
+from recipes.engines.changes import calls, locations, steps
+from recipes.engines.changes.snapshot import AGENTS, CLEAN, PERSONS
+from recipes.engines.changes.steps import AGENT, CHECKOUT, GIT, OTHER, PERSON, UNSURE, Delta, Step
+from recipes.engines.changes.versions import ABSENT, blob_id, changed_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from recipes.engines.changes.authors import Authors
-    from recipes.engines.changes.call_times import Window
-    from recipes.engines.changes.snapshot import Seen
-    from recipes.engines.changes.survey import Survey
+    from recipes.engines.changes.calls import WritingCall
+    from recipes.engines.changes.scan import Scan
+
+# How much speaks for a call having made a change.
+_NOTHING, _WAS_OPEN, _WAS_BRIEF, _NAMES_IT = range(4)
+#: When HEAD moves, so many of the files that merely follow it are logged.
+MAX_FOLLOWERS = 100
+_EMPTY = blob_id(b"")
 
 
-class Finding:
-    """An edit, who made it, and in which call. `carried`: its content is older than the edit."""
+class Attribution:
+    """Turns a scan's deltas into steps, and notes in its snapshot whose work each file holds.
 
-    def __init__(self, edit: Edit, by: str, call: Window | None, carried: bool = False) -> None:
-        self.edit, self.by, self.call, self.carried = edit, by, call, carried
-
-    @property
-    def by_command(self) -> bool:
-        return self.call is not None and not self.call.edits
-
-
-def credit_git(
-    found: list[Finding], survey: Survey, authors: Authors, importing: bool
-) -> list[Finding]:
-    """Of the agent's changes, mark those that a checkout, pull, merge or stash brought in.
-
-    `importing` says that such a command was among the calls.
+    `open_calls` are those that may have run since the last snapshot, the likeliest first.
     """
-    last = {finding.edit.path: finding for finding in found}
-    suspects = [
-        path
-        for path, finding in last.items()
-        if finding.by == AGENT and finding.by_command and path in survey.dirty
-        if finding.edit.after is not ABSENT and not finding.edit.after.is_link
-    ]
-    imported = survey.unmerged.intersection(suspects)
-    imported |= authors.known_to_git(suspects) if importing else set()
-    credited = []
-    for finding in found:
-        edit = finding.edit
-        if finding.by == AGENT and finding is last[edit.path]:
-            moved = survey.moved.get(edit.path)
-            pulled = moved is not None and not authors.was_committed_here(edit.path, importing)
-            if edit.path in imported:
-                finding.by = GIT
-            elif edit.path not in survey.dirty:
-                reverted = importing and not moved and not covers(survey.unseen, edit.path)
-                finding.by = GIT if pulled or reverted else AGENT
-            elif moved and pulled and edit.before.matches(moved[0]):  # pulled, and then edited
-                credited.append(Finding(Edit(edit.path, edit.before, moved[1]), GIT, finding.call))
-                edit.before = moved[1]
-        credited.append(finding)
-    return credited
+
+    def __init__(self, scan: Scan, open_calls: list[WritingCall], now: float) -> None:
+        self._scan = scan
+        self._snapshot = scan.snapshot
+        self._calls = open_calls
+        self._now = now
+        self._steps: dict[tuple[str, str, bool], Step] = {}
+        self._followers = 0
+        self._elsewhere = _logged_elsewhere(scan) if scan.deltas else set()
+        self._deltas = {delta.path: delta for delta in scan.deltas}
+        #: {path: blob id} of the person's uncommitted work at the last snapshot, and the reverse.
+        self._persons = {delta.path: delta.before.name for delta in scan.deltas if delta.shared}
+        for path, file in self._snapshot.files.items():
+            if file.work == PERSONS and path not in self._deltas:
+                self._persons[path] = file.version.name
+        self._holders = {name: path for path, name in self._persons.items() if name != _EMPTY}
+        self._arrived = {delta.after.name for delta in scan.deltas}
+        self._took_work = any(delta.shared and delta.after is ABSENT for delta in scan.deltas)
+        #: The person's work that a call deleted or reverted without naming it.
+        self.lost: list[tuple[Step, Delta]] = []
+
+    def steps(self) -> list[Step]:
+        for delta in self._scan.deltas:
+            self._credit(delta)
+        is_blind = not self._scan.is_whole or self._scan.survey.overflowed
+        commands = [call for call in self._calls if not call.is_edit]
+        if commands and (is_blind or "" in self._scan.survey.unseen):
+            self._step(UNSURE, commands[0], during_call=True).partial = True
+        made = [step for step in self._steps.values() if step.edits or step.partial]
+        return sorted(made, key=lambda step: step.by != CHECKOUT)
+
+    def _credit(self, delta: Delta) -> None:
+        evidence, call = self._best_evidence(delta)
+        by = self._author(delta, evidence, call)
+        if by in (PERSON, OTHER):
+            call = None
+        origin = None
+        if call and by in (AGENT, GIT) and delta.after is not ABSENT:
+            self._split_off_checkout(delta, call)
+            origin = self._trace(delta, call)
+            if origin and origin[1] == delta.after.name and not call.is_edit:
+                by = GIT
+        step = self._step(by, call, during_call=self._affects_tests(delta, call))
+        if self._is_worth_logging(delta, step):
+            step.edits.append(delta)
+        if origin and origin[0]:
+            step.origins[delta.path] = origin
+        self._set_work(delta, by, is_derived=bool(origin))
+        if call and evidence != _NAMES_IT and self._loses_work(delta, call):
+            self.lost.append((step, delta))
+
+    def _affects_tests(self, delta: Delta, call: WritingCall | None) -> bool:
+        """Not so an ignored file that a program wrote, such as a test's database."""
+        if not self._calls or os.path.isabs(delta.path):
+            return False
+        if file_kinds.is_env_file(delta.path) or (call and call.is_edit):
+            return True
+        return not self._scan.survey.is_ignored(delta.path)
+
+    def _is_worth_logging(self, delta: Delta, step: Step) -> bool:
+        """Not so a build's new file, or the bulk of those that follow HEAD."""
+        is_new = step.by == UNSURE and delta.before is ABSENT
+        if is_new and self._scan.survey.may_be_output(delta.path):
+            return False
+        if step.by == AGENT or delta.path in self._snapshot.files:
+            return True
+        self._followers += 1
+        step.partial = step.partial or self._followers > MAX_FOLLOWERS
+        return self._followers <= MAX_FOLLOWERS
+
+    def _best_evidence(self, delta: Delta) -> tuple[int, WritingCall | None]:
+        ranked = [(self._evidence(call, delta), call) for call in self._calls]
+        evidence, call = max(ranked, key=lambda pair: pair[0], default=(_NOTHING, None))
+        return evidence, call if evidence else None
+
+    def _evidence(self, call: WritingCall, delta: Delta) -> int:
+        file = locations.absolute(self._snapshot.root, delta.path)
+        is_deleted = delta.after is ABSENT
+        is_named = call.names(file, deleted=is_deleted)
+        if not is_named and (call.is_edit or os.path.isabs(delta.path)):
+            return _NOTHING
+        if call.state in (calls.WAITING, calls.BACKGROUND):
+            return _WAS_OPEN
+        if call.state == calls.DOUBTFUL:  # to take a deletion back can overwrite nothing
+            return _NAMES_IT if is_named and is_deleted else _WAS_OPEN
+        if is_named:
+            return _NAMES_IT
+        if call.is_job or self._now - call.started > calls.BRIEF_SECONDS:
+            return _WAS_OPEN
+        return _WAS_OPEN if call.not_before and _time_of(file) < call.not_before else _WAS_BRIEF
+
+    def _author(self, delta: Delta, evidence: int, call: WritingCall | None) -> str:
+        sides = {(delta.path, "from", delta.before.name), (delta.path, "to", delta.after.name)}
+        if evidence != _NAMES_IT and sides <= self._elsewhere:
+            return OTHER
+        if call is None:
+            return PERSON
+        is_restored = self._scan.is_committed(delta.path) and not self._was_committed_now(delta)
+        checked_out = call.checks_out and call.state == calls.RUNNING
+        if evidence != _NAMES_IT and self._follows_head(delta) and is_restored:
+            return CHECKOUT if checked_out or evidence == _WAS_BRIEF else UNSURE
+        if evidence == _WAS_OPEN:
+            return GIT if checked_out and is_restored and delta.after is not ABSENT else UNSURE
+        if call.is_edit or delta.after is ABSENT:
+            return AGENT
+        if call.applies_saved_work or (call.checks_out and evidence != _NAMES_IT):
+            return AGENT if self._was_committed_now(delta) and not call.applies_saved_work else GIT
+        return GIT if is_restored and (call.checks_out or evidence != _NAMES_IT) else AGENT
+
+    def _follows_head(self, delta: Delta) -> bool:
+        """Whether the file was as committed before and after HEAD moved."""
+        file = self._snapshot.files.get(delta.path)
+        was_clean = file is None or file.work == CLEAN
+        is_moved = delta.path in self._scan.survey.moved
+        return is_moved and was_clean and self._scan.is_committed(delta.path)
+
+    def _was_committed_now(self, delta: Delta) -> bool:
+        return delta.path in self._scan.survey.moved and self._scan.survey.only_committed
+
+    def _split_off_checkout(self, delta: Delta, call: WritingCall) -> None:
+        """A file that was pulled and then edited has had two changes."""
+        old, new = self._scan.survey.moved.get(delta.path, (None, None))
+        is_pulled = not self._scan.survey.only_committed and delta.path in self._scan.survey.dirty
+        if old and new and is_pulled and delta.before.matches(old):
+            self._step(CHECKOUT, call, during_call=True).edits.append(Delta(delta.path, old, new))
+            delta.before = new
+
+    def _trace(self, delta: Delta, call: WritingCall) -> list[str] | None:
+        """The path and blob id of the person's work that has come into this file, if any has.
+
+        The path is empty if that work was not in the tree, so that this may be the only copy.
+        """
+        if self._scan.is_committed(delta.path) and not self._was_committed_now(delta):
+            return None
+        root = self._snapshot.root
+        name = delta.after.name
+        files = call.sources_of(locations.absolute(root, delta.path))
+        for path in [self._holders.get(name), *(locations.relative(root, file) for file in files)]:
+            if path in self._persons and path != delta.path:
+                return [path, self._persons[path]]
+        earlier_owner = self._snapshot.departed.get(name) if name != _EMPTY else None
+        if earlier_owner == AGENTS:
+            return None
+        is_moved_in = delta.before is ABSENT and any(map(self._has_vanished, files))
+        if call.applies_saved_work or is_moved_in or (earlier_owner and not delta.shared):
+            delta.guessed = True
+            return ["", name]
+        return None
+
+    def _has_vanished(self, file: str) -> bool:
+        is_recorded = locations.relative(self._snapshot.root, file) in self._deltas
+        return not is_recorded and not os.path.lexists(file)
+
+    def _set_work(self, delta: Delta, by: str, *, is_derived: bool) -> None:
+        file = self._snapshot.files.get(delta.path)
+        if file is None:
+            return
+        departed = self._snapshot.departed
+        if file.work != CLEAN and by != OTHER:
+            departed[delta.before.name] = file.work
+        may_be_renamed = self._took_work and delta.before is ABSENT
+        is_mixed = is_derived or delta.shared or delta.guessed or may_be_renamed
+        is_back = departed.get(delta.after.name) == AGENTS and delta.after.name not in self._holders
+        file.work = AGENTS if is_back or (by == AGENT and not is_mixed) else PERSONS
+
+    def _loses_work(self, delta: Delta, call: WritingCall) -> bool:
+        is_gone = delta.after is ABSENT or self._scan.is_committed(delta.path)
+        if not delta.shared or not is_gone or delta.path in self._scan.survey.moved:
+            return False
+        if call.stashes or call.state != calls.RUNNING:
+            return False
+        return delta.before.name not in self._arrived and not self._scan.survey.may_be_output(
+            delta.path
+        )
+
+    def _step(self, by: str, call: WritingCall | None, *, during_call: bool) -> Step:
+        key = (by, call.id if call else "", during_call)
+        if key not in self._steps:
+            step = Step(by, call.batch, call.label) if call else Step(by, f"{by}-{time.time_ns()}")
+            step.head = self._snapshot.heads.get("", "")
+            step.during_call = during_call
+            self._steps[key] = step
+        return self._steps[key]
 
 
-def doubt_arrivals(found: list[Finding]) -> None:
-    """A file that was moved in from where there is no record is the only one: undo must keep it."""
-    contents = {finding.edit.before.name for finding in found}
-    names = {os.path.basename(f.edit.path) for f in found if f.edit.after is ABSENT}
-    for finding in found:
-        edit = finding.edit
-        if edit.before is ABSENT and finding.carried and finding.call and finding.call.moves:
-            renamed = edit.after.name in contents or os.path.basename(edit.path) in names
-            edit.guessed = edit.guessed or not renamed
+def _time_of(file: str) -> int:
+    """When the file changed. For one that is gone, the nearest folder's time stands in."""
+    while not os.path.lexists(file):
+        file = os.path.dirname(file)
+    return changed_at(os.lstat(file))
 
 
-def settle_work(
-    found: list[Finding], before: dict[str, Seen], now: dict[str, Seen], survey: Survey
-) -> None:
-    """Whose uncommitted work each file now holds. What the agent moves stays the person's."""
-    persons = {seen.version.name for seen in before.values() if seen.work == PERSONS}
-    persons.update(finding.edit.before.name for finding in found if finding.edit.shared)
-    persons -= {"", blob_id(b"")}
-    took_away = any(finding.edit.shared and finding.edit.after is ABSENT for finding in found)
-    for finding in found:
-        edit, seen = finding.edit, now.get(finding.edit.path)
-        if seen is not None:
-            moved_here = finding.carried or edit.after.name in persons
-            moved_here = moved_here or (took_away and edit.before is ABSENT)
-            mixed = edit.shared or edit.guessed or edit.before is UNKNOWN
-            own = finding.by == AGENT and not mixed and not (finding.by_command and moved_here)
-            seen.work = AGENTS if own else PERSONS
-    for path, seen in now.items():
-        if seen.version is ABSENT:
-            seen.work = CLEAN
-        elif path in survey.dirty:
-            seen.work = PERSONS if seen.work == CLEAN else seen.work
-        elif survey.heads and not covers(survey.unseen, path):
-            seen.work = CLEAN
+def _logged_elsewhere(scan: Scan) -> set[tuple[str, str, str]]:
+    """Both sides of each change that an undo or another agent has made since the last snapshot."""
+    snapshot = scan.snapshot
+    since = snapshot.looked / 1e9
+    own_log = steps.file_of(snapshot.root, snapshot.session_id)
+    saved = locations.snapshot_file(snapshot.root, snapshot.session_id)
+    saved_at = os.path.getmtime(saved) if snapshot.looked else 0
+    sides = set()
+    for log in steps.files(snapshot.root):
+        if log == own_log or os.path.getmtime(log) < saved_at:
+            continue
+        for step in steps.newest_first(log):
+            if step.time < since:
+                break
+            for delta in step.edits if step.by in (AGENT, GIT, CHECKOUT, steps.UNDO) else ():
+                sides.add((delta.path, "from", delta.before.name))
+                sides.add((delta.path, "to", delta.after.name))
+    return sides

@@ -1,99 +1,130 @@
-"""Notes on the tool calls in flight: when each began, and what the files that it names held.
-
-Each agent has one file of marks, which goes when its batch has been recorded. A mark is one
-append, without a lock, since this runs before every tool call that may write.
-"""
+"""The tool calls of a session that may be writing now, as stored between one hook and the next."""
 
 from __future__ import annotations
 
 import os
 import time
 
-from common import fastjson, state
-from common.paths import is_within
-from common.runtime import idle
+from common import state
+from common.fields import Fields
 from recipes.engines.changes import locations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from common.context import Context
-    from common.events import (
-        Event,
-        PostToolUse,
-        PostToolUseFailure,
-        ToolCall,
-        ToolEvent,
-        UserPromptSubmit,
-    )
+    from common.events import Event, ToolCall, UserPromptSubmit
 
-MAIN_AGENT = "main"
-LABEL_LENGTH = 400
-#: In `context.shared`: a function that loads the recorder, and whether recording failed.
-RECORDER = "changes.recorder"
+# Keys in `context.shared`.
+RECORDER = "changes.recorder"  # a function that makes the `Recorder`
+READERS = "changes.readers"  # the ids of the batch's calls that only read
 FAILED = "changes.failed"
-_ON_DEMAND = ("PostToolUse", "PostToolUseFailure")
+MAX_LABEL_LENGTH = 400
+#: A command that runs for longer gives the person time to save a file.
+BRIEF_SECONDS = 3
+
+RUNNING = "running"
+WAITING = "waiting"  # for the person's permission
+DOUBTFUL = "doubtful"  # it may have ended, and no hook was told
+BACKGROUND = "background"
+OVER = "over"  # it is listed until its batch ends
+
+# How a call names a path.
+FILE = "file"
+REMOVED = "removed"  # it may be a folder, whose files go
+FILLED = "filled"  # it may be a folder, whose files are written
 
 
-def file_of(session_id: str, agent_id: str) -> str:
-    return os.path.join(locations.calls_folder(session_id), state.safe_name(agent_id or MAIN_AGENT))
+class WritingCall(Fields):
+    """A call that may write, and what is known of it. Paths are real and absolute."""
+
+    id: str = ""
+    agent: str = ""
+    batch: str = ""
+    label: str = ""
+    state: str = RUNNING
+    started: float = 0.0
+    timeout: float = 0.0
+    #: The trees that it may change.
+    roots: list[Any] = []
+    #: {path: FILE, REMOVED or FILLED}
+    named: dict[str, Any] = {}
+    #: {a path that it writes: the paths that its content is made from}
+    sources: dict[str, Any] = {}
+    #: An edit tool, which changes nothing but what it names.
+    is_edit: bool = False
+    is_reported: bool = False  # the client has reported its end
+    in_shell: bool = False  # and the shell has not reported its start
+    goes_on: bool = False  # in the background, after the call has returned
+    #: If its start was not seen: the file time before which it cannot have changed anything.
+    not_before: int = 0
+    # See `effects.activities`.
+    is_job: bool = False
+    checks_out: bool = False
+    stashes: bool = False
+    applies_saved_work: bool = False
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.state != BACKGROUND and time.time() > self.started + self.timeout
+
+    def names(self, file: str, *, deleted: bool) -> bool:
+        """Whether its effects include this change of a file."""
+        if file in self.named:
+            return True
+        wanted = REMOVED if deleted else FILLED
+        return any(self.named.get(folder) == wanted for folder in _folders_above(file))
+
+    def sources_of(self, file: str) -> list[str]:
+        """The files that it copies, moves or filters into this one."""
+        for target in (file, *_folders_above(file)):
+            if target in self.sources:
+                return [source + file[len(target) :] for source in self.sources[target]]
+        return []
 
 
-def write_mark(file: str, kind: str, **fields: Any) -> None:
-    mark = {"mark": kind, "at": time.time_ns(), **fields}
-    state.append(file, f"\n{fastjson.dumps(mark)}\n".encode())
+def _folders_above(file: str) -> list[str]:
+    folders = []
+    while (parent := os.path.dirname(file)) != file:
+        folders.append(parent)
+        file = parent
+    return folders
 
 
-def forget(file: str) -> None:
-    os.unlink(file)
-    idle.wake(_ON_DEMAND, file, awake=False)
+def store(session_id: str) -> state.Store:
+    return state.Store(*locations.FOLDER, "calls", locations.session_name(session_id))
+
+
+def load(session_id: str) -> list[WritingCall]:
+    stored = store(session_id).load("open").get("calls")
+    return list(map(WritingCall, stored)) if isinstance(stored, list) else []
+
+
+def save(session_id: str, calls: list[WritingCall]) -> None:
+    if not calls:
+        store(session_id).delete("open")
+        return
+    rows = [{key: value for key, value in vars(call).items() if key != "raw"} for call in calls]
+    store(session_id).save("open", {"calls": rows})
 
 
 def in_flight(event: Event) -> bool:
-    return os.path.exists(file_of(event.session_id, event.agent_id))
+    """Whether the event's agent has a writing call in a batch that has not ended."""
+    calls = load(event.session_id)
+    return any(call.agent == event.agent_id and call.state != BACKGROUND for call in calls)
 
 
 def id_of(call: ToolCall) -> str:
-    return call.tool_use_id[:100] or state.digest(ascii(call.tool_input).encode())
+    return state.safe_name(call.tool_use_id or ascii(call.tool_input))
 
 
-def label_of(call: ToolCall, root: str) -> str:
-    file = call.file_path
-    shown = locations.relative(root, file) if is_within(file, root) else file
-    return (call.command or f"{call.tool_name} {shown}").strip()[:LABEL_LENGTH]
-
-
-def note_wait(event: ToolEvent, context: Context, *, may_write: bool) -> None:
-    """The agent waits for a subagent, or for the person to allow a call.
-
-    Only the hook after that call hears how long it really ran, so now that one is worth its cost.
-    """
-    file = file_of(event.session_id, event.agent_id)
-    if os.path.exists(file):
-        asked = label_of(event, context.project.root) if may_write else ""
-        write_mark(file, "wait", label=asked)
-        if asked:
-            idle.wake(_ON_DEMAND, file)
-
-
-def note_end(event: PostToolUse | PostToolUseFailure) -> None:
-    file = file_of(event.session_id, event.agent_id)
-    if os.path.exists(file):
-        response = event.tool_response if isinstance(event.tool_response, dict) else {}
-        diff = response.get("bashEditDiff")
-        named = diff.get("changedFiles") if isinstance(diff, dict) else None
-        took = min(event.duration_ms, 1e9) if "duration_ms" in event.raw else -1.0
-        write_mark(file, "end", id=id_of(event), took_ms=took, named=named or [])
-
-
-def note_reader(event: ToolEvent) -> None:
+def note_reader(event: Event, call: ToolCall) -> None:
     """Remember that a call only reads, so that its command need not be parsed again."""
-    state.append(_readers_file(event), f"{id_of(event)}\n".encode())
+    state.append(_readers_file(event), f"{id_of(call)}\n".encode())
 
 
 def take_readers(event: Event) -> list[str]:
-    """The ids of the calls that `note_reader` was told of since the agent's last batch."""
+    """The ids that `note_reader` has noted since the agent's last batch."""
     try:
         with open(_readers_file(event), "rb") as file:
             noted = file.read()
@@ -104,9 +135,9 @@ def take_readers(event: Event) -> list[str]:
 
 
 def _readers_file(event: Event) -> str:
-    return file_of(event.session_id, event.agent_id) + ".readers"
+    return store(event.session_id).path(state.safe_name(event.agent_id or "main") + ".readers")
 
 
 def starts_turn(event: UserPromptSubmit) -> bool:
-    """The client also reports its own turns, and the slash commands that Hookbook answers."""
+    """False for the client's own turns, and for the slash commands that Hookbook answers."""
     return event.from_person and not event.prompt.startswith("/hookbook:")

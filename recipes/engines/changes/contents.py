@@ -24,7 +24,9 @@ class Contents:
     """Reads one tree's versions. After `expect`, many files cost a few git calls, not one each."""
 
     def __init__(self, root: str, trusts: Callable[[str], bool]) -> None:
-        self._root, self._trusts, self._copies = root, trusts, Copies(root)
+        self._root = root
+        self._trusts = trusts
+        self._copies = Copies(root)
         self._holders: dict[str, str] = {}
         self._sizes: dict[str, dict[str, int]] = {}
         self._plain: set[str] = set()
@@ -81,7 +83,8 @@ class Contents:
     def _fetch(self, holder: str, name: str) -> bytes | None:
         """This blob, and with it those that are expected next."""
         if name not in self._fetched:
-            sizes, room = self._sizes[holder], _AT_ONCE
+            sizes = self._sizes[holder]
+            room = _AT_ONCE
             batch: list[str] = []
             names = list(sizes)
             for coming in names[names.index(name) :]:
@@ -90,7 +93,8 @@ class Contents:
                     break
                 batch.append(coming)
             output = self._git(holder, "cat-file", "--batch", stdin="\n".join(batch).encode())
-            self._fetched, position = {}, 0
+            self._fetched = {}
+            position = 0
             for coming in batch:
                 start = output.index(b"\n", position) + 1
                 if output[position:start].split()[1] == b"blob":

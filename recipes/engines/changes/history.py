@@ -6,25 +6,29 @@ import os
 
 from common import state
 from recipes.engines.changes import steps
-from recipes.engines.changes.steps import AGENT, AGENTS_DOING, OTHER, PROMPT, UNDO, UNSURE
+from recipes.engines.changes.steps import AGENT, IN_AGENTS_BATCH, OTHER, PROMPT, UNDO, UNSURE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from recipes.engines.changes.steps import Edit, Step
+    from recipes.engines.changes.steps import Delta, Step
 
 ID_LENGTH = 6
+#: The kind of checkpoint inside a batch, before a call that changes one of its files again.
+CALL = "call"
 
 
 class Checkpoint:
-    """The moment before a batch, a prompt, an undo, or changes of the person's.
+    """The moment before some steps.
 
-    `kind` is AGENT, PROMPT, UNDO or PERSON. A prompt's steps are those of its turn.
+    `kind` is AGENT, CALL, PROMPT, UNDO, PERSON or STAGED. A prompt's steps are those of its turn.
     """
 
-    def __init__(self, session: str, first: Step) -> None:
-        self.session, self.time, self.label = session, first.time, first.label
-        self.id = id_of(session, first.batch)
-        self.kind = AGENT if first.by in AGENTS_DOING else first.by
+    def __init__(self, session: str, first: Step, name: str) -> None:
+        self.session = session
+        self.time = first.time
+        self.label = first.label
+        self.id = id_of(session, name)
+        self.kind = AGENT if first.by in IN_AGENTS_BATCH else first.by
         self.steps: list[Step] = []
         self.undone = False
 
@@ -34,7 +38,7 @@ class Checkpoint:
         self.steps.append(step)
 
     @property
-    def edits(self) -> list[Edit]:
+    def edits(self) -> list[Delta]:
         return [edit for step in self.steps for edit in step.edits]
 
     @property
@@ -52,39 +56,39 @@ def id_of(session: str, batch: str) -> str:
 
 def load(root: str) -> list[Checkpoint]:
     """Those with changes, oldest first."""
-    found: list[Checkpoint] = []
-    for log in steps.files(root):
-        session = os.path.basename(log)[: -len(steps.ENDING)]
-        batches: dict[str, Checkpoint] = {}
-        turn = None
-        for step in steps.read(log):
-            if step.by == OTHER:
-                continue
-            checkpoint = batches.setdefault(step.batch, Checkpoint(session, step))
-            checkpoint.add(step)
-            if step.by == PROMPT:
-                turn = checkpoint
-            elif turn and step.by in AGENTS_DOING:
-                turn.add(step)
-        found += batches.values()
+    found = [checkpoint for log in steps.files(root) for checkpoint in _of_session(log)]
     found.sort(key=lambda checkpoint: checkpoint.time)
-    _mark_undone(found)
-    return [checkpoint for checkpoint in found if checkpoint.edits]
-
-
-def _mark_undone(checkpoints: list[Checkpoint]) -> None:
     undone: set[str] = set()
-    for checkpoint in reversed(checkpoints):
+    for checkpoint in reversed(found):
         checkpoint.undone = checkpoint.id in undone
         if checkpoint.kind == UNDO and not checkpoint.undone:
             undone.update(name for step in checkpoint.steps for name in step.undoes)
+    return [checkpoint for checkpoint in found if checkpoint.edits]
+
+
+def _of_session(log: str) -> list[Checkpoint]:
+    session = os.path.basename(log).removesuffix(steps.ENDING)
+    batches: dict[str, list[Checkpoint]] = {}  # each batch's own, and then those inside it
+    turn = None
+    for step in filter(lambda step: step.by != OTHER, steps.read(log)):
+        group = batches.setdefault(step.batch, [Checkpoint(session, step, step.batch)])
+        if not {edit.path for edit in step.edits}.isdisjoint(group[0].paths):
+            group.append(Checkpoint(session, step, f"{step.batch} {len(group)}"))
+            group[-1].kind = CALL
+        for checkpoint in group:
+            checkpoint.add(step)
+        if step.by == PROMPT:
+            turn = group[0]
+        elif turn and step.by in IN_AGENTS_BATCH:
+            turn.add(step)
+    return [checkpoint for group in batches.values() for checkpoint in group]
 
 
 def from_then_on(checkpoints: list[Checkpoint], chosen: Checkpoint) -> list[Checkpoint]:
     """What going back to a checkpoint takes back: it, and its session's later ones of its kind."""
-    if chosen.kind not in (AGENT, PROMPT, UNDO):
+    if chosen.kind not in (AGENT, CALL, PROMPT, UNDO):
         return [chosen]
-    kinds = (UNDO,) if chosen.kind == UNDO else (AGENT, PROMPT)
+    kinds = (UNDO,) if chosen.kind == UNDO else (AGENT, CALL, PROMPT)
     later = checkpoints[checkpoints.index(chosen) :]
     return [one for one in later if one.session == chosen.session and one.kind in kinds]
 
@@ -93,7 +97,7 @@ def undone_last_turn(root: str, session_id: str) -> list[str]:
     """The files that undo changed between a session's last two prompts."""
     try:
         undos = steps.read(steps.file_of(root, steps.UNDO_SESSION))
-        log = steps.read(steps.file_of(root, session_id)) if undos else []
+        log = steps.read(steps.file_of(root, session_id), [PROMPT]) if undos else []
     except OSError:
         return []
     prompts = [step.time for step in log if step.by == PROMPT]

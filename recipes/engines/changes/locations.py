@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from common import repository, state
-from common.paths import is_within
+from common.paths import is_within, slashed
 
 FOLDER = ("changes", "v1")
 
@@ -32,10 +32,6 @@ def snapshot_file(root: str, session_id: str) -> str:
     return os.path.join(project_folder(root), "sessions", f"{session_name(session_id)}.json")
 
 
-def calls_folder(session_id: str) -> str:
-    return state.path(*FOLDER, "calls", session_name(session_id))
-
-
 def outermost(root: str) -> str:
     """A submodule's files are recorded with those of its superproject."""
     outer = repository.find_root(os.path.dirname(root))
@@ -53,23 +49,22 @@ def _has_submodule(root: str, path: str) -> bool:
     return any(key.strip() == "path" and value.strip(' \t"') == path for key, _, value in settings)
 
 
-def root_of(file: str, plain_root: str) -> str:
-    """The tree that records a file whose folder is a real path, or nothing.
-
-    Outside git, only the project's folder `plain_root` has a record.
-    """
-    found = repository.find_root(os.path.dirname(file))
-    root = outermost(found) if found else plain_root
-    inside = file != root and is_within(file, root)
-    if not inside or ".git" in relative(root, file).lower().split("/"):
-        return ""
-    return "" if is_within(file, os.path.realpath(state.path())) else root
+def root_of(file: str, project_root: str) -> str:
+    """The tree that records a file: its repository, or else the project, wherever the file lies."""
+    return outermost(repository.find_root(os.path.dirname(file)) or project_root)
 
 
 def relative(root: str, file: str) -> str:
-    """As git spells it."""
-    return file[len(root) :].lstrip(os.sep).replace(os.sep, "/")
+    """The path as git spells it. That of a file outside the tree stays absolute."""
+    if is_within(file, root):
+        return slashed(file[len(root) :]).lstrip("/")
+    return slashed(file)
 
 
 def absolute(root: str, path: str) -> str:
     return os.path.join(root, path.replace("/", os.sep))
+
+
+def folder_of(path: str) -> str:
+    """The folder above a file or a folder, with its "/"; or "" for the top of the tree."""
+    return path[: path.rstrip("/").rfind("/") + 1]

@@ -1,41 +1,65 @@
-"""Whether a file can be discarded without loss to the person. For the guard."""
+"""What the store holds of the files that a call is about to destroy. For the guard."""
 
 from __future__ import annotations
 
 import os
 
-from recipes.engines.changes import call_times, locations
+from recipes.engines.changes import call_events, locations
 from recipes.engines.changes.limits import Limits
-from recipes.engines.changes.snapshot import AGENTS, Snapshot
+from recipes.engines.changes.snapshot import AGENTS, FileState, Snapshot
 from recipes.engines.changes.versions import COPIED, Copies, Tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from common.config import Config
+    from common.context import Context
 
 
-def agent_owns(config: Config, session_id: str, file: str) -> bool:
-    """True only if all of the file's uncommitted content came from the agent in this session, and
-    the store holds its present bytes. `file` is absolute. It starts no program, and never raises.
+class StoredFiles:
+    """Takes absolute paths, and never raises.
+
+    With the `context` of a call, it first has the snapshot before that call taken. Without, as for
+    `hookbook explain`, it says what that snapshot would hold.
     """
-    try:
-        folder, name = os.path.split(file)
-        file = os.path.join(os.path.realpath(folder), name)
-        root = locations.root_of(file, config.project.root)
-        if not root:
-            return False
-        limits = Limits(config, asked_by="")
-        in_flight = [call for batch in call_times.of_others(session_id).values() for call in batch]
-        if any(file in call.edits for call in in_flight):  # written earlier in this very batch
-            from recipes.engines.changes.recorder import Session
 
-            with Session(session_id, limits, config.project.trusts) as session:
-                session.look_at_edits(root, [file])
-        tree, path = Tree(root), locations.relative(root, file)
-        seen, info = Snapshot.load(root, session_id).files.get(path), tree.stat(path)
-        if not seen or not info or seen.work != AGENTS or seen.version.source != COPIED:
+    def __init__(self, config: Config, session_id: str, context: Context | None = None) -> None:
+        self._project_root = config.project.root
+        self._session_id = session_id
+        self._context = context
+        self._limits = Limits(config, asked_by="")
+        self._snapshots: dict[str, Snapshot] = {}
+
+    def holds(self, file: str) -> bool:
+        """Whether undo could give the file's present bytes back."""
+        if not self._limits.for_undo:
             return False
-        copy = Copies(root).read(seen.version.name)
-        return copy is not None and copy == tree.read(path, info, len(copy))
-    except (OSError, ValueError):
-        return False
+        if self._context is None:
+            return os.path.isfile(file) and os.path.getsize(file) <= self._limits.file_bytes
+        return self._copied(file) is not None
+
+    def agent_owns(self, file: str) -> bool:
+        """Whether it has a copy, and all its uncommitted content is this session's agent's."""
+        copied = self._copied(file) if self._session_id else None
+        return copied is not None and copied.work == AGENTS
+
+    def _copied(self, file: str) -> FileState | None:
+        try:
+            root = locations.root_of(file, self._project_root)
+            path = locations.relative(root, file)
+            known = self._snapshot(root).files.get(path)
+            tree = Tree(root)
+            info = tree.stat(path)
+            if not known or not info or known.version.source != COPIED:
+                return None
+            copy = Copies(root).read(known.version.name)
+            return known if copy is not None and copy == tree.read(path, info, len(copy)) else None
+        except (OSError, ValueError):
+            return None
+
+    def _snapshot(self, root: str) -> Snapshot:
+        if root not in self._snapshots:
+            is_recorded = os.path.exists(locations.snapshot_file(root, self._session_id))
+            if self._context and (is_recorded or self._limits.for_undo):
+                call_events.snapshot_before(self._context)
+            self._snapshots[root] = Snapshot.load(root, self._session_id)
+        return self._snapshots[root]

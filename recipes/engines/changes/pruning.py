@@ -15,8 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from recipes.engines.changes.limits import Limits
 
-MOST_COPIES = 50_000
-MOST_SESSIONS = 200
+MAX_COPIES = 50_000
+MAX_SESSIONS = 200
 LOG_BYTES = 10 * MB
 _DAY = 86400
 _STAMP = "pruned"
@@ -45,18 +45,22 @@ def prune_project(root: str, limits: Limits) -> None:
     sessions = _newest_first(os.path.join(locations.project_folder(root), "sessions"))
     for rank, entry in enumerate(sessions):
         age = now - entry.stat().st_mtime
-        if age > limits.keep_seconds or rank >= 2 * MOST_SESSIONS:
+        if age > limits.keep_seconds or rank >= 2 * MAX_SESSIONS:
             os.unlink(entry.path)
         elif entry.name.endswith(steps.ENDING):
             _shorten(entry.path, now - limits.keep_seconds)
         elif entry.name.endswith(".json") and age < _DAY:
-            snapshot = Snapshot.load(root, entry.name[: -len(".json")])
-            in_use.update(seen.version.name for seen in snapshot.files.values())
+            for initial in (False, True):
+                snapshot = Snapshot.load(root, entry.name.removesuffix(".json"), initial=initial)
+                in_use.update(file.version.name for file in snapshot.files.values())
+    _remove_older(
+        _entries(os.path.join(locations.project_folder(root), "initial")), limits.keep_seconds
+    )
     room = limits.store_bytes
     copies = sorted(_newest_first(Copies(root).folder), key=lambda copy: copy.name not in in_use)
     for rank, copy in enumerate(copies):
         expired = copy.name not in in_use and copy.stat().st_mtime < now - limits.keep_seconds
-        if expired or copy.stat().st_size > room or rank >= MOST_COPIES:
+        if expired or copy.stat().st_size > room or rank >= MAX_COPIES:
             os.unlink(copy.path)
         else:
             room -= copy.stat().st_size
@@ -69,7 +73,8 @@ def _shorten(log: str, oldest: float) -> None:
     with open(log, "rb") as file:
         whole = file.read()
     lines = [line for line in whole[-LOG_BYTES:].split(b"\n") if line]
-    first = next((i for i, line in enumerate(lines) if steps.time_of(line) >= oldest), len(lines))
+    recent = (i for i, step in enumerate(map(steps.parse, lines)) if step and step.time >= oldest)
+    first = next(recent, len(lines))
     if first or len(whole) > LOG_BYTES:
         state.write_atomically(log, b"\n".join([*lines[first:], b""]))
         os.utime(log, ns=(info.st_atime_ns, info.st_mtime_ns))
@@ -89,9 +94,13 @@ def _newest_first(folder: str) -> list[os.DirEntry[str]]:
     return [entry for _, entry in sorted(dated, key=lambda pair: -pair[0])]
 
 
-def _remove_older(folders: list[os.DirEntry[str]], seconds: int) -> None:
-    for folder in folders:
-        if folder.stat().st_mtime < time.time() - seconds:
-            import shutil
+def _remove_older(entries: list[os.DirEntry[str]], seconds: int) -> None:
+    for entry in entries:
+        if entry.stat().st_mtime >= time.time() - seconds:
+            continue
+        if entry.is_dir():
+            import shutil  # it imports `re`
 
-            shutil.rmtree(folder.path, ignore_errors=True)
+            shutil.rmtree(entry.path, ignore_errors=True)
+        else:
+            os.unlink(entry.path)

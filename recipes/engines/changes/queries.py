@@ -4,21 +4,20 @@
         if change.written and change.exists and context.project.trusts(change.file):
             old = change.before()
 
-None of these raises for a missing or damaged store. Only `token` may run `git status`, when calls
-are in flight.
+None of these raises for a missing or damaged store.
 """
 
 from __future__ import annotations
 
 import os
+import time
 
 from common import state
 from common.events import PostToolBatch
 from common.paths import is_within
-from recipes.engines.changes import calls, early, locations, steps
-from recipes.engines.changes.limits import Limits
+from recipes.engines.changes import calls, locations, steps
 from recipes.engines.changes.snapshot import Snapshot
-from recipes.engines.changes.steps import AGENT, AGENTS_DOING, GIT, PROMPT
+from recipes.engines.changes.steps import AGENT, CHECKOUT, GIT, PROMPT, STAGED, UNSURE
 from recipes.engines.changes.versions import ABSENT
 
 TYPE_CHECKING = False
@@ -26,7 +25,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
     from common.context import Context
-    from recipes.engines.changes.steps import Edit, Step
+    from recipes.engines.changes.steps import Delta, Step
+
+_REWRITE_SECONDS = 120
 
 
 class Change:
@@ -35,18 +36,22 @@ class Change:
     file, root, path   the real absolute path; the top of its tree; the path from there, with `/`.
                        It may be a worktree or another repository: ask `project.trusts(file)`.
     existed, exists    whether it was there before, and after. `is_link`: it is a symbolic link.
-    written            the agent wrote it. False if a checkout, pull, merge or stash brought it in.
-    certain            False if the call was cut short, so that the person may have made the change.
-                       `written` is then false too.
+    written            the agent wrote it. False if a checkout, stash, patch or copy brought it in.
+    certain            False if the person may have made the change. `written` is then false too.
     had_persons_work   before, the file held uncommitted changes of the person's.
-    touched_since      the person, or another session, changed it after the agent first did.
+    touched_since      somebody else changed it, or may have, after the agent first did.
     """
 
-    def __init__(self, root: str, first: Edit, trusts: Callable[[str], bool]) -> None:
-        self.root, self.path, self.file = root, first.path, locations.absolute(root, first.path)
-        self.old, self.new = first.before, first.after
-        self.had_persons_work, self.touched_since = first.shared, False
-        self.by, self._trusts = AGENT, trusts
+    def __init__(self, root: str, first: Delta, trusts: Callable[[str], bool]) -> None:
+        self.root = root
+        self.path = first.path
+        self.file = locations.absolute(root, first.path)
+        self.old = first.before
+        self.new = first.after
+        self.had_persons_work = first.shared
+        self.touched_since = False
+        self.by = AGENT
+        self._trusts = trusts
 
     def __repr__(self) -> str:
         return f"Change({self.path!r}, by {self.by})"
@@ -69,37 +74,39 @@ class Change:
 
     @property
     def certain(self) -> bool:
-        return self.by in (AGENT, GIT)
+        return self.by != UNSURE
 
     def before(self) -> bytes | None:
         """What it held. None if it is new, or (with `existed`) if no copy could be kept."""
-        from recipes.engines.changes import contents
+        from recipes.engines.changes.contents import Contents
 
-        return contents.Contents(self.root, self._trusts).read(self.path, self.old)
+        return Contents(self.root, self._trusts).read(self.path, self.old)
 
 
 def in_batch(context: Context) -> list[Change]:
     """On PostToolBatch: what this batch changed, in any tree, a formatter's rewrite included."""
     event = context.event
-    if not isinstance(event, PostToolBatch) or calls.RECORDER not in context.shared:
+    if not isinstance(event, PostToolBatch):
         return []
-    batches = [calls.id_of(call) for call in event.calls]
-    return _changes(event.session_id, "", context.project.trusts, batches=batches)
+    ids = [calls.id_of(call) for call in event.calls]
+    return _changes(event.session_id, "", context.project.trusts, lambda log: steps.read(log, ids))
 
 
 def since_prompt(context: Context, within: str = "") -> list[Change]:
     """Since the person's last prompt, by any agent of the session. `within` is a real folder."""
-    return _changes(context.event.session_id, within, context.project.trusts, from_prompt=True)
+    read = _reader_back_to(lambda step: step.by == PROMPT)
+    return _changes(context.event.session_id, within, context.project.trusts, read)
 
 
 def since_start(context: Context, within: str = "") -> list[Change]:
     """Since the session began, whether or not the changes have been committed."""
-    return _changes(context.event.session_id, within, context.project.trusts)
+    return _changes(context.event.session_id, within, context.project.trusts, steps.read)
 
 
 def since(context: Context, moment: float) -> list[Change]:
     """What was recorded after a `time.time()`."""
-    return _changes(context.event.session_id, "", context.project.trusts, after=moment)
+    read = _reader_back_to(lambda step: step.time <= moment)
+    return _changes(context.event.session_id, "", context.project.trusts, read)
 
 
 def has_record(session_id: str) -> bool:
@@ -109,31 +116,71 @@ def has_record(session_id: str) -> bool:
 
 def changed_files(session_id: str, within: str = "") -> list[Change]:
     """The files that the agent wrote or deleted in a session, latest last. It only reads."""
-    return [change for change in _changes(session_id, within, lambda _: False) if change.written]
+    changes = _changes(session_id, within, lambda _: False, steps.read)
+    return [change for change in changes if change.written]
 
 
 def token(context: Context) -> str:
-    """Empty until the agent changes the project's tree, and then new after each change.
+    """Empty until the project's tree changes during a writing call, then new after each change.
 
-    Calls that were cut short or are still in flight count, as do subagents'. If the record cannot
-    be kept, the token is new every time.
+    It does not matter who is credited. Calls in the background, in flight and of subagents count,
+    and for them it takes a snapshot. If the record cannot be kept, the token is new every time.
     """
-    event = context.event
+    session_id = context.event.session_id
+    root = locations.outermost(context.project.root)
     try:
-        root = locations.outermost(context.project.root)
-        limits = Limits(context.config, context.recipe.name)
-        if calls.RECORDER in context.shared:
-            recorder = context.shared[calls.RECORDER]()
-            recorder.catch_up(event.session_id, root, limits, context.project.trusts)
-        snapshot = Snapshot.load(root, event.session_id)
-        purged = not snapshot.looked and root in _roots(event.session_id)
+        if calls.RECORDER in context.shared and _is_writing(context):
+            with context.shared[calls.RECORDER](context) as recorder:
+                recorder.snapshot([root])
+        snapshot = Snapshot.load(root, session_id)
+        is_purged = not snapshot.looked and root in _roots(session_id)
         # A store that takes no write now may have missed a change.
         state.write_atomically(os.path.join(locations.project_folder(root), "writable"), b"\n")
-        if not purged and calls.FAILED not in context.shared:
-            return snapshot.token
+        if not is_purged and calls.FAILED not in context.shared:
+            nested = [Snapshot.load(inner, session_id) for inner in snapshot.nested]
+            return "".join(one.token for one in (snapshot, *nested))
     except OSError:
         pass
     return os.urandom(8).hex()
+
+
+def _is_writing(context: Context) -> bool:
+    return any(call.state != calls.OVER for call in calls.load(context.event.session_id))
+
+
+def changed_during_calls(context: Context, moment: float = 0) -> list[str] | None:
+    """The paths behind `token`: those of the project's tree that changed during a writing call.
+
+    They count from the top of the tree, and from the session's start or after a `time.time()`.
+    Call `token` first. None if the list is not known in full, so that anything may have changed.
+    """
+    session_id = context.event.session_id
+    root = locations.outermost(context.project.root)
+    initial = Snapshot.load(root, session_id, initial=True)
+    if not initial.looked or calls.FAILED in context.shared:
+        return None
+    paths: set[str] = set()
+    for tree in (root, *initial.nested):
+        log = _reader_back_to(lambda step: step.time <= moment)(steps.file_of(tree, session_id))
+        for step in filter(lambda step: step.during_call, log):
+            if step.partial:
+                return None
+            files = (locations.absolute(tree, delta.path) for delta in step.edits)
+            paths.update(locations.relative(root, file) for file in files)
+    return sorted(paths)
+
+
+def lay_out_initial_tree(context: Context, folder: str) -> bool:
+    """Fill an empty folder with the project's tree as it was when the session began.
+
+    That is its commit, its uncommitted work and its small ignored files, without `.git`, output or
+    dependencies. False if that state is not known, or a file of it that is not ignored has no copy.
+    """
+    from recipes.engines.changes import initial_tree
+
+    root = locations.outermost(context.project.root)
+    initial = Snapshot.load(root, context.event.session_id, initial=True)
+    return initial_tree.lay_out(initial, folder, context.project.trusts)
 
 
 class Rewriting:
@@ -144,48 +191,35 @@ class Rewriting:
     """
 
     def __init__(self, context: Context, files: Iterable[str]) -> None:
-        self._context, self._files = context, [os.path.realpath(file) for file in files]
-        self._by_root: dict[str, list[str]] = {}
-        self._marks = ""
+        self._context = context
+        call = calls.WritingCall({"id": "rewrite", "is_edit": True, "timeout": _REWRITE_SECONDS})
+        call.named = dict.fromkeys(map(os.path.realpath, files), calls.FILE)
+        call.roots = list({locations.root_of(file, context.project.root) for file in call.named})
+        self._call = call
 
     def __enter__(self) -> None:
-        if calls.RECORDER not in self._context.shared:
-            return
-        context, session_id = self._context, self._context.event.session_id
-        try:
-            for file in self._files:
-                self._by_root.setdefault(locations.root_of(file, context.project.root), []).append(
-                    file
-                )
-            self._by_root.pop("", None)
-            mark = {"id": "rewrite", "edits": self._files, "roots": list(self._by_root)}
-            held = early.copies(context, mark, self._files)
-            self._marks = calls.file_of(session_id, f"rewrite-{os.getpid()}")
-            batch = self._last_batch()
-            calls.write_mark(
-                self._marks, "start", **mark, held=held, batch=batch, timeout_ms=60_000
-            )
-        except OSError:  # `track` has told the person that nothing is recorded
-            self._marks = ""
+        self._call.batch = self._last_batch()
+        self._call.started = time.time()
+        self._record(has_run=False)
 
     def __exit__(self, *exception: object) -> None:
+        self._record(has_run=True)
+
+    def _record(self, *, has_run: bool) -> None:
         try:
-            if self._marks:
-                recorder = self._context.shared[calls.RECORDER]()
-                with recorder.Session.of(self._context) as session:
-                    for root, files in self._by_root.items():
-                        session.look_at_edits(root, files)
-                    os.unlink(self._marks)
-        except OSError:
+            with self._context.shared[calls.RECORDER](self._context) as recorder:
+                recorder.snapshot_named(self._call, has_run=has_run)
+        except (KeyError, OSError):  # the person has been told that nothing is recorded
             pass
 
     def _last_batch(self) -> str:
-        for root, files in self._by_root.items():
-            paths = {locations.relative(root, file) for file in files}
-            for step in reversed(steps.read(steps.file_of(root, self._context.event.session_id))):
-                if step.by in AGENTS_DOING and any(edit.path in paths for edit in step.edits):
+        for root in self._call.roots:
+            paths = [locations.relative(root, file) for file in self._call.named]
+            log = steps.file_of(root, self._context.event.session_id)
+            for step in steps.newest_first(log, paths):
+                if step.by == AGENT:
                     return step.batch
-        return f"rewrite-{os.urandom(4).hex()}"
+        return f"rewrite-{time.time_ns()}"
 
 
 def _roots(session_id: str) -> list[str]:
@@ -193,41 +227,47 @@ def _roots(session_id: str) -> list[str]:
     return [root for root in roots if isinstance(root, str)] if isinstance(roots, list) else []
 
 
+def _reader_back_to(is_too_old: Callable[[Step], bool]) -> Callable[[str], list[Step]]:
+    def read(log: str) -> list[Step]:
+        recent = []
+        for step in steps.newest_first(log):
+            if is_too_old(step):
+                break
+            recent.append(step)
+        return recent[::-1]
+
+    return read
+
+
 def _changes(
-    session_id: str,
-    within: str,
-    trusts: Callable[[str], bool],
-    batches: list[str] | None = None,
-    from_prompt: bool = False,
-    after: float = 0,
+    session_id: str, within: str, trusts: Callable[[str], bool], read: Callable[[str], list[Step]]
 ) -> list[Change]:
     changes = []
     for root in _roots(session_id):
-        log = steps.read(steps.file_of(root, session_id), batches)
-        if from_prompt:
-            log = log[max((i for i, step in enumerate(log) if step.by == PROMPT), default=0) :]
-        changes += _net(root, [step for step in log if step.time > after], trusts)
-    return [c for c in changes if not within or is_within(c.file, within)]
+        changes += _net(root, read(steps.file_of(root, session_id)), trusts)
+    return [change for change in changes if is_within(change.file, within or change.root)]
 
 
 def _net(root: str, log: list[Step], trusts: Callable[[str], bool]) -> list[Change]:
+    """One change for each file that differs after these steps, the latest last."""
     changes: dict[str, Change] = {}
     written: dict[tuple[str, str], Change] = {}
-    for step in log:
-        for edit in step.edits:
-            change = changes.pop(edit.path, None)
-            if step.by not in AGENTS_DOING:
-                if change:
-                    change.new, change.touched_since = edit.after, True
-            elif step.by == GIT and (edit.path, edit.after.name) in written:
-                change = written[edit.path, edit.after.name]  # back from a stash or another branch
-                change.new, change.by = edit.after, AGENT
+    for step in filter(lambda step: step.by != STAGED, log):
+        for delta in step.edits:
+            change = changes.pop(delta.path, None)
+            if step.by in (GIT, CHECKOUT) and (delta.path, delta.after.name) in written:
+                change = written[delta.path, delta.after.name]  # back from a stash or a branch
+                change.by = AGENT
+            elif step.by in (AGENT, GIT, CHECKOUT) or (step.by == UNSURE and not change):
+                if change is None or (step.by == AGENT and not change.written):
+                    change = Change(root, delta, trusts)
+                change.by = step.by
+            elif change is None:
+                continue
             else:
-                if change is None or (step.by == AGENT and change.by == GIT):
-                    change = Change(root, edit, trusts)
-                change.new, change.by = edit.after, step.by
-                if step.by == AGENT:
-                    written[edit.path, edit.after.name] = change
-            if change:
-                changes[edit.path] = change
+                change.touched_since = True
+            change.new = delta.after
+            changes[delta.path] = change
+            if step.by == AGENT:
+                written[delta.path, delta.after.name] = change
     return [change for change in changes.values() if not change.new.matches(change.old)]

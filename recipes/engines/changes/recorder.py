@@ -1,302 +1,222 @@
-"""Bringing a session's record up to date: after a batch, at a prompt, after an interruption."""
+"""Keeping a session's record: which snapshots each event calls for."""
 
 from __future__ import annotations
 
 import os
 import time
 
-from common import repository, state
-from common.events import EDIT_TOOLS
+from common import state
 from common.paths import is_within
-from recipes.engines.changes import call_times, calls, early, intent, locations, steps
-from recipes.engines.changes.call_times import Mark, Window
+from recipes.engines import file_kinds
+from recipes.engines.changes import calls, history, locations, pruning, steps
+from recipes.engines.changes.attribution import Attribution
+from recipes.engines.changes.calls import BACKGROUND, DOUBTFUL, OVER, RUNNING, WritingCall
 from recipes.engines.changes.limits import Limits
-from recipes.engines.changes.scan import Look
+from recipes.engines.changes.scan import Scan
 from recipes.engines.changes.snapshot import Snapshot, lock
-from recipes.engines.effects.effect import MOVE
-from recipes.engines.effects.origins import brings_in_history
+from recipes.engines.changes.versions import UNCOPIED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
-    from common.context import Context
-    from common.events import (
-        Interrupt,
-        PostToolBatch,
-        StopEvent,
-        ToolCall,
-        ToolEvent,
-        UserPromptSubmit,
-    )
+    from common.config import Config
 
 _REMEMBERED_EVENTS = 40
-_MOST_FOLDERS = 6
-_MOST_LISTED = 1000
-_USUAL_TIMEOUT_MS = 120_000
-_REFUSED = "The user doesn't want to proceed"
-_FAILED = "<tool_use_error>"
+_MAX_NEWS = 20
+_MAX_PATHS_IN_NEWS = 100
 
 
-class Session:
-    """The trees that a session has a record of, and the events that it has dealt with.
+class Recorder:
+    """A session's open calls, and the trees that it has snapshots of.
 
     Within `with`, no other process works on this session's record: a plugin and a copied tree may
     both be handling the same event.
     """
 
-    def __init__(self, session_id: str, limits: Limits, trusts: Callable[[str], bool]) -> None:
-        self.id, self.limits, self.trusts = session_id, limits, trusts
-        self.left_out: list[str] = []
-        self._store = state.session_store(locations.session_name(session_id))
+    def __init__(self, session_id: str, config: Config, asked_by: str = "") -> None:
+        self.session_id = locations.session_name(session_id)
+        self.project = config.project
+        self.limits = Limits(config, asked_by)
+        self._store = state.session_store(self.session_id)
         self._lock = self._store.lock("changes", timeout=25)
 
-    @classmethod
-    def of(cls, context: Context) -> Session:
-        limits = Limits(context.config, context.recipe.name)
-        return cls(context.event.session_id, limits, context.project.trusts)
-
-    def __enter__(self) -> Session:
+    def __enter__(self) -> Recorder:
+        self._now = time.time()
         self._lock.__enter__()
         stored = self._store.load("changes")
-        self.roots, self.done = _texts(stored.get("roots")), _texts(stored.get("done"))
+        self.roots: list[str] = _items(stored.get("roots"), str)
+        self._done: list[str] = _items(stored.get("done"), str)
+        #: What the person has yet to be told. See `_note_news`.
+        self.news: list[dict[str, Any]] = _items(stored.get("news"), dict)
+        self.calls = calls.load(self.session_id)
         return self
 
     def __exit__(self, failure: object, *details: object) -> None:
         try:
+            calls.save(self.session_id, self.calls)
             if failure is None:
-                done = self.done[-_REMEMBERED_EVENTS:]
-                self._store.save("changes", {"roots": self.roots, "done": done})
+                done = self._done[-_REMEMBERED_EVENTS:]
+                document = {"roots": self.roots, "done": done, "news": self.news[-_MAX_NEWS:]}
+                self._store.save("changes", document)
         finally:
             self._lock.__exit__()
 
-    def look(
-        self, roots: list[str], own: list[Window], own_file: str, verify: bool = False
+    def is_first_with(self, event_key: str) -> bool:
+        """False if another process has handled this event. An event with no key is always new."""
+        is_first = not event_key or event_key not in self._done
+        self._done.append(event_key)
+        return is_first
+
+    def calls_of(self, agent: str) -> list[WritingCall]:
+        """Those of its batch that has not ended."""
+        return [call for call in self.calls if call.agent == agent and call.state != BACKGROUND]
+
+    def end(self, ended: list[WritingCall], upcoming: WritingCall | None = None) -> None:
+        """Take the snapshot after some calls, which is also the one before the `upcoming` call."""
+        ended = [call for call in ended if call.state != OVER]
+        roots = [root for call in (*ended, upcoming) if call for root in call.roots]
+        self.calls.sort(key=lambda call: call not in ended)
+        self.snapshot(roots, upcoming)
+        for call in ended:
+            call.state = BACKGROUND if call.goes_on and call.state != BACKGROUND else OVER
+
+    def snapshot(
+        self, roots: list[str], upcoming: WritingCall | None = None, *, thorough: bool = False
     ) -> None:
-        """Look at these trees, and at those of the calls in `own_file`, which are over."""
-        others = call_times.of_others(self.id, own_file)
-        running = [call for batch in others.values() for call in batch]
-        roots = [*roots, *(root for call in own for root in call.roots)]
-        for root in filter(os.path.isdir, dict.fromkeys(roots)):
+        """Record what has changed in these trees, and in the repositories of one outside git."""
+        roots = list(filter(os.path.isdir, dict.fromkeys(roots)))
+        for call in self.calls:
+            if call.state == RUNNING and call.is_overdue and not call.is_reported:
+                call.state = DOUBTFUL
+        for root in roots:
             with lock(root):
-                snapshot = Snapshot.load(root, self.id)
-                if not snapshot.looked and root in self.roots:
-                    snapshot.renew_token()  # its record is lost, so anything may have changed
-                for call in own:
-                    if not call.noted and not call.edits:
-                        call.start = call.earliest = snapshot.looked or call_times.FOREVER
-                look = Look(snapshot, own + running, self.limits, self.trusts)
-                look.whole(verify)
-                if snapshot.unpruned_bytes > self.limits.store_bytes // 10:
-                    from recipes.engines.changes import pruning
+                scan = Scan(Snapshot.load(root, self.session_id), self.limits, self.project.trusts)
+                scan.list_tree(thorough=thorough)
+                open_calls = [c for c in self.calls if c.state != OVER and root in c.roots]
+                for call in filter(None, [*open_calls, upcoming]):
+                    scan.watch(self._worth_watching(call, root))
+                scan.compare()
+                self._save(scan, open_calls)
+            nested = [inner for inner in scan.snapshot.nested if inner not in roots]
+            roots += nested
+            for call in filter(None, [*self.calls, upcoming]):
+                if root in call.roots and not call.is_edit:
+                    call.roots = list(dict.fromkeys([*call.roots, *scan.snapshot.nested]))
 
-                    pruning.prune_project(root, self.limits)
-                    snapshot.unpruned_bytes = 0
-                    snapshot.save()
-            self.left_out += look.left_out
-            self.roots += [] if root in self.roots else [root]
-        dead = [
-            file
-            for file, batch in others.items()
-            if batch and all(c.is_long_dead() and set(c.roots) <= set(roots) for c in batch)
-            if file != calls.file_of(self.id, "")  # it may wait any time for a subagent
-        ]
-        for file in filter(os.path.exists, [own_file, *dead]):
-            calls.forget(file)
+    def snapshot_named(self, call: WritingCall, *, has_run: bool) -> None:
+        """Record only the files that a call names, without git."""
+        for root in call.roots:
+            with lock(root):
+                scan = Scan(Snapshot.load(root, self.session_id), self.limits, self.project.trusts)
+                scan.watch(list(call.named))
+                scan.compare(only_watched=True)
+                self._save(scan, [call] if has_run else [])
 
-    def look_at_edits(self, root: str, files: list[str]) -> None:
-        """Record what calls in flight have done to files that they name, without git."""
-        running = [call for batch in call_times.of_others(self.id).values() for call in batch]
-        with lock(root):
-            look = Look(Snapshot.load(root, self.id), running, self.limits, self.trusts)
-            look.only([locations.relative(root, file) for file in files])
+    def _save(self, scan: Scan, open_calls: list[WritingCall]) -> None:
+        """Credit and log the scan's deltas, and store its snapshot."""
+        snapshot = scan.snapshot
+        root = snapshot.root
+        if not os.path.exists(locations.snapshot_file(root, self.session_id)):
+            named = [file for call in open_calls for file in call.named]
+            scan.assume_written([locations.relative(root, file) for file in named])
+        attribution = Attribution(scan, open_calls, self._now)
+        made = attribution.steps()
+        if scan.unstaged:
+            made.append(steps.Step(steps.STAGED, f"staged-{time.time_ns()}"))
+            made[-1].edits = scan.unstaged
+        was_lost = not snapshot.looked and (root in self.roots or bool(open_calls))
+        if was_lost or any(step.during_call for step in made):
+            snapshot.renew_token()
+        self._note_news(scan, attribution, made)
+        scan.finish()
+        # The log comes first: a kill between the two repeats a step, and loses none.
+        steps.append(steps.file_of(root, self.session_id), made)
+        needs_pruning = snapshot.unpruned_bytes > self.limits.store_bytes // 10
+        if needs_pruning:
+            snapshot.unpruned_bytes = 0
+        snapshot.save()
+        if root not in self.roots:
+            self.roots.append(root)
+            if not open_calls:
+                snapshot.save(initial=True)
+        if needs_pruning:
+            pruning.prune_project(root, self.limits)
+
+    def _worth_watching(self, call: WritingCall, root: str) -> list[str]:
+        """Those of the paths that a call names whose snapshots are this tree's to keep."""
+        files = []
+        owners: dict[str, str] = {}
+        for file, how in call.named.items():
+            folder = os.path.dirname(file)
+            if folder not in owners:
+                owners[folder] = locations.root_of(file, self.project.root)
+            path = locations.relative(root, file)
+            if owners[folder] != root or ".git" in path.lower().split("/") or not path:
+                continue
+            if os.path.isdir(file) and how == calls.FILE:
+                continue
+            if os.path.isabs(path):
+                is_wanted = os.path.lexists(file) and not _is_transient(file)
+            else:
+                is_wanted = call.is_edit or not file_kinds.is_generated(path)
+            if is_wanted and not is_within(file, os.path.realpath(state.path())):
+                files.append(file)
+        return files
+
+    def _note_news(self, scan: Scan, attribution: Attribution, made: list[steps.Step]) -> None:
+        """Note the work that calls have destroyed, and the caps that were reached."""
+        root = scan.snapshot.root
+        for step in made:
+            lost = [delta for one, delta in attribution.lost if one is step]
+            paths = [delta.path for delta in lost if delta.before.source != UNCOPIED]
+            if paths:
+                checkpoint = history.id_of(self.session_id, step.batch)
+                is_sure = step.by != steps.UNSURE
+                self._add_news("lost", root, paths, checkpoint=checkpoint, is_sure=is_sure)
+            if step.by in (steps.AGENT, steps.GIT) or lost:
+                uncopied = [delta.path for delta in step.edits if delta.before.source == UNCOPIED]
+                self._add_news(
+                    "uncopied", root, [p for p in uncopied if not scan.survey.may_be_output(p)]
+                )
+        if any(call.state == RUNNING for call in self.calls):
+            self._add_news("uncopied", root, scan.vanished_unseen())
+        project = state.Store(*locations.FOLDER, state.safe_name(root))
+        self._add_news("capped", root, list(filter(project.claim, scan.snapshot.left_out)))
+
+    def _add_news(self, kind: str, root: str, paths: list[str], **details: object) -> None:
+        if paths and self.limits.for_undo:
+            news = {"kind": kind, "root": root, "count": len(paths), **details}
+            self.news.append({**news, "paths": paths[:_MAX_PATHS_IN_NEWS]})
 
 
-def _texts(value: object) -> list[str]:
-    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+def _items(value: object, kind: type) -> list[Any]:
+    return [item for item in value if isinstance(item, kind)] if isinstance(value, list) else []
 
 
-def take_baseline(context: Context, root: str) -> None:
-    """The agent is about to work in a tree that this session has not seen."""
-    with Session.of(context) as session:
-        if not os.path.exists(locations.snapshot_file(root, session.id)):
-            session.look([root], [], "")
+def _is_transient(file: str) -> bool:
+    """Whether a file outside the project is the system's, or lies in a temp folder."""
+    if is_within(file, os.path.realpath(os.path.expanduser("~"))):
+        return False
+    temp_folders = ["/tmp", "/var/tmp", os.environ.get("TMPDIR") or os.environ.get("TEMP", "/tmp")]
+    folders = ["/dev", "/proc", "/sys", *map(os.path.realpath, temp_folders)]
+    return any(is_within(file, folder) for folder in folders)
 
 
-def note_start(event: ToolEvent, context: Context) -> None:
-    file = calls.file_of(event.session_id, event.agent_id)
-    if context.earlier.decision == "deny":
-        calls.write_mark(file, "start", id=calls.id_of(event), roots=[])
-        return
-    mark, named = _describe(event, context)
-    for root in mark["roots"]:
-        if not os.path.exists(locations.snapshot_file(root, event.session_id)):
-            take_baseline(context, root)
-    mark["held"] = early.copies(context, mark, named)
-    listed = _listings(mark.pop("folders", []), mark["roots"], event.session_id)
-    calls.write_mark(file, "start", **mark, named=named, listed=listed)
+def catch_up(root: str, config: Config, but: str = "") -> None:
+    """Record what has happened that no hook reported, as when a client was killed.
 
-
-def _describe(call: ToolCall, context: Context) -> tuple[dict[str, Any], list[str]]:
-    """A call's mark, without the earlier contents; and the paths that it names."""
-    project = context.project
-    mark: dict[str, Any] = {"id": calls.id_of(call), "label": calls.label_of(call, project.root)}
-    meant = intent.Intent(call, project.cwd, context.shared)
-    paths = [os.path.realpath(effect.path) for effect in meant.effects if effect.path]
-    if call.tool_name in EDIT_TOOLS:
-        roots = [root for file in paths if (root := locations.root_of(file, project.root))]
-        return {**mark, "edits": paths or [""], "roots": roots}, paths if roots else []
-    named = list(filter(os.path.lexists, dict.fromkeys(paths)))
-    folders = [folder for command in meant.commands if (folder := command.path("."))]
-    folders += [
-        os.path.join(command.cwd, command.args[1])
-        for command in meant.commands
-        if command.name == "git" and command.args[:1] == ["-C"] and command.args[1:]
-    ]
-    entered = filter(None, map(repository.find_root, dict.fromkeys(folders)))
-    roots = [locations.outermost(root) for root in (project.root, *entered)]
-    inside = [file for file in named if is_within(file, project.root)]
-    roots += filter(None, (locations.root_of(file, project.root) for file in inside))
-    timeout = call.tool_input.get("timeout")
-    mark.update(
-        roots=list(dict.fromkeys(roots)),
-        folders=[*folders, project.root, *map(os.path.dirname, paths)],
-        imports=any(map(brings_in_history, meant.commands)),
-        moves=any(effect.kind == MOVE for effect in meant.effects),
-        timeout_ms=timeout if type(timeout) is int else _USUAL_TIMEOUT_MS,
-    )
-    return mark, named
-
-
-def _listings(folders: list[str], roots: list[str], session_id: str) -> dict[str, list[str]]:
-    """What is in those folders that gained or lost a file since the last look.
-
-    A deletion leaves only its folder's time, which the call is likely to overwrite in these.
+    With `but`, the id of a session that is starting, only for others that have calls open.
     """
-    listed = {}
-    for folder in list(dict.fromkeys(filter(None, folders)))[:_MOST_FOLDERS]:
-        try:
-            looked = os.stat(locations.snapshot_file(roots[0], session_id)).st_mtime_ns
-            if os.stat(folder).st_mtime_ns >= looked:
-                with os.scandir(folder) as entries:
-                    names = [entry.name for _, entry in zip(range(_MOST_LISTED), entries)]
-                listed.update({folder: names} if len(names) < _MOST_LISTED else {})
-        except OSError:
+    for rank, session_id in enumerate(locations.sessions(root)):
+        has_open_calls = any(call.state in (RUNNING, DOUBTFUL) for call in calls.load(session_id))
+        if session_id == but or not (has_open_calls or (rank == 0 and not but)):
             continue
-    return listed
-
-
-def after_batch(event: PostToolBatch, context: Context) -> list[str]:
-    """Gives what was left out, as do the functions below."""
-    file = calls.file_of(event.session_id, event.agent_id)
-    key = event.calls[0].tool_use_id if event.calls else ""
-    with Session.of(context) as session:
-        noted = {call.id: call for call in call_times.read(file)}
-        if not noted and key in session.done:
-            return []
-        session.done += [key] if key else []
-        own = []
-        for call in event.calls:
-            name = calls.id_of(call)
-            if name in noted:
-                own.append(noted.pop(name))
-                if str(call.tool_response).startswith(_REFUSED):
-                    own[-1].refuse()
-            elif _wrote_unnoted(call, context):
-                own.append(_unnoted(call, context))
-        for left_over in noted.values():
-            left_over.give_up()
-        session.look([], call_times.as_one_batch(own) + list(noted.values()), file)
-        return session.left_out
-
-
-def _wrote_unnoted(call: ToolCall, context: Context) -> bool:
-    failed = str(call.tool_response).startswith(_FAILED)
-    return not failed and intent.may_write(call, context.project.cwd, context.shared)
-
-
-def _unnoted(call: ToolCall, context: Context) -> Window:
-    """A call whose start no hook saw. It ran at some time since the last look."""
-    return Window(Mark(_describe(call, context)[0]))
-
-
-def at_start(context: Context) -> list[str]:
-    from recipes.engines.changes import pruning
-
-    root, file = locations.outermost(context.project.root), calls.file_of(
-        context.event.session_id, ""
-    )
-    with Session.of(context) as session:
-        pruning.prune_daily(root, session.limits)
-        session.look([root], _given_up(file), file, verify=True)
-        return session.left_out
-
-
-def at_prompt(event: UserPromptSubmit, context: Context) -> list[str]:
-    root, file = locations.outermost(context.project.root), calls.file_of(event.session_id, "")
-    key = event.prompt_id and f"{event.prompt_id} {state.digest(ascii(event.prompt).encode())}"
-    with Session.of(context) as session:
-        if key in session.done:
-            return []
-        session.done += [key] if key else []
-        if any(not call.is_long_dead() for call in call_times.read(file)):
-            # The client reports a prompt as it is queued, so the call may still be running.
-            calls.write_mark(file, "doubt")
-        else:
-            session.look([root], _given_up(file), file, verify=True)
-        if calls.starts_turn(event):
-            label = _masked(event.prompt) if session.limits.for_undo else ""
-            step = steps.Step(steps.PROMPT, f"prompt-{time.time_ns()}", label)
-            for known in session.roots:
-                if os.path.exists(locations.snapshot_file(known, session.id)):
-                    steps.append(steps.file_of(known, session.id), [step])
-        return session.left_out
-
-
-def _masked(prompt: str) -> str:
-    """Before it is cut, or half a credential would pass for none."""
-    from common import credentials
-
-    return credentials.mask(prompt[: 10 * calls.LABEL_LENGTH])[: calls.LABEL_LENGTH]
-
-
-def at_stop(event: StopEvent, context: Context) -> list[str]:
-    """The agent stops with calls that no batch has reported."""
-    file = calls.file_of(event.session_id, event.agent_id)
-    with Session.of(context) as session:
-        session.look([], _given_up(file), file)
-        return session.left_out
-
-
-def at_interrupt(event: Interrupt, context: Context) -> list[str]:
-    """Esc ends the main agent's calls, and perhaps a subagent's."""
-    file = calls.file_of(event.session_id, event.agent_id)
-    with Session.of(context) as session:
-        own, others = call_times.as_one_batch(call_times.read(file)), call_times.of_others(
-            session.id, file
-        )
-        for call in own:
-            if event.reason == "permission_denied":
-                call.refuse()
-            call.ended = call.ended or time.time_ns()
-        roots = [root for batch in others.values() for call in batch for root in call.roots]
-        session.look(roots, own, file)
-        for other in filter(os.path.exists, others):
-            calls.write_mark(other, "doubt")
-        return session.left_out
-
-
-def catch_up(session_id: str, root: str, limits: Limits, trusts: Callable[[str], bool]) -> None:
-    """Record what calls in flight have done so far, or calls that no hook will ever report."""
-    batches = call_times.of_others(session_id).values()
-    if any(root in call.roots for batch in batches for call in batch):
-        with Session(session_id, limits, trusts) as session:
-            session.look([root], [], "")
-
-
-def _given_up(file: str) -> list[Window]:
-    found = call_times.as_one_batch(call_times.read(file))
-    for call in found:
-        call.give_up()
-    return found
+        with Recorder(session_id, config) as recorder:
+            running = [call for call in recorder.calls if call.state == RUNNING]
+            for call in running:
+                call.state = DOUBTFUL
+            recorder.snapshot([root])
+            for call in running:
+                call.state = RUNNING
+            recorder.calls = [call for call in recorder.calls if not call.is_overdue]

@@ -1,30 +1,30 @@
-"""One look at a tree: what differs from the session's snapshot becomes steps in its log."""
+"""Taking a snapshot: comparing a tree with the session's last one, and copying what is new."""
 
 from __future__ import annotations
 
 import os
+import stat
 import time
 
-from common import git, repository
+from common import git
 from common.paths import is_within
 from recipes.engines import file_kinds
-from recipes.engines.changes import locations, steps
-from recipes.engines.changes.attribution import Finding, credit_git, doubt_arrivals, settle_work
-from recipes.engines.changes.authors import Authors
+from recipes.engines.changes import locations, recovery
+from recipes.engines.changes.contents import Contents
 from recipes.engines.changes.limits import MB
-from recipes.engines.changes.snapshot import CLEAN, CLOCK_LAG, PERSONS, Seen, covers
-from recipes.engines.changes.steps import AGENT, AGENTS_DOING, Edit, Step
+from recipes.engines.changes.snapshot import CLEAN, PERSONS, FileState, is_listed
+from recipes.engines.changes.steps import Delta
 from recipes.engines.changes.survey import Survey
 from recipes.engines.changes.versions import (
     ABSENT,
     COPIED,
-    IN_GIT,
     UNCOPIED,
     UNKNOWN,
     Copies,
     Tree,
     Version,
     changed_at,
+    checkout_mode,
     signature,
     uncopied,
 )
@@ -33,289 +33,262 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from recipes.engines.changes.call_times import Window
     from recipes.engines.changes.limits import Limits
     from recipes.engines.changes.snapshot import Snapshot
 
-MOST_COPIES = 5_000
-MOST_COPIED_BYTES = 100 * MB
-COPY_SECONDS = 8
-IGNORED_BYTES = MB
-MOST_COPIED_FROM_COMMITS = 200
-MOST_WATCHED = 1_000
-GIT_RESTS = 600 * 10**9
-_COARSEST_CLOCK = 2 * 10**9
+MAX_COPIES = 5_000
+MAX_COPIED_BYTES = 100 * MB
+MAX_COPY_SECONDS = 8
+#: Files that git does not list as changed, and that are kept for their exact bytes and modes.
+MAX_UNLISTED = 1_000
+MAX_MODES_CHECKED = 5_000
+_SECOND = 10**9
+_GIT_REST = 600 * _SECOND
 
 
-class Look:
-    """Use it once, under the project's lock. `left_out` then says what could not be kept."""
+class Scan:
+    """Brings a snapshot up to date. Use it once, under the tree's lock.
 
-    def __init__(
-        self, snapshot: Snapshot, calls: list[Window], limits: Limits, trusts: Callable[[str], bool]
-    ) -> None:
-        self.snapshot, self.limits, self.root = snapshot, limits, snapshot.root
-        self.calls = [call for call in calls if self.root in call.roots]
-        self.tree, self.copies = Tree(self.root), Copies(self.root)
-        self.survey = Survey(self.root, trusts)
-        self.authors = Authors(snapshot, self.survey, self.calls)
-        self.left_out: list[str] = []
+    Afterwards `deltas` has what changed, with nobody credited yet.
+    """
+
+    def __init__(self, snapshot: Snapshot, limits: Limits, trusts: Callable[[str], bool]) -> None:
+        self.snapshot = snapshot
+        self.survey = Survey(snapshot, trusts)
+        self.tree = Tree(snapshot.root)
+        self.copies = Copies(snapshot.root)
+        self.deltas: list[Delta] = []
+        #: The deltas of content that has left the index, which alone held it.
+        self.unstaged: list[Delta] = []
+        #: Whether the whole tree was listed. If not, only known and named files are compared.
+        self.is_whole = False
+        self._limits = limits
+        self._trusts = trusts
         self._began = time.time_ns()
-        self._since = snapshot.looked - CLOCK_LAG
-        self._signatures = {seen.signature for seen in snapshot.files.values()}
-        self._surveyed = False
-        self._copied = self._copied_bytes = 0
-        self._held: dict[str, list[tuple[Version, int, int]]] = {}
-        self._found: list[Finding] = []
-        self._now: dict[str, Seen] = {}
+        self._named: set[str] = set()
+        self._copy_count = 0
 
-    def whole(self, verify: bool = False) -> None:
-        """`verify` copies again whatever has gone from the store."""
+    def list_tree(self, *, thorough: bool) -> None:
+        """`thorough` also finds what `git status` overlooks, and copies that have gone."""
         snapshot = self.snapshot
-        self._ask_git()
-        self._gather_early_copies()
-        if self._surveyed or self.left_out:
-            snapshot.left_out = list(self.left_out)
-        if verify:
-            self._forget_lost_copies()
-        paths = [*snapshot.files, *self._held, *self._edited(), *self.survey.dirty]
-        self._compare([*paths, *self.survey.moved, *self.survey.special])
-        if self._surveyed:
-            self._name_what_went_unseen()
-            snapshot.heads, snapshot.unseen = self.survey.heads, self.survey.unseen
-        elif any(not call.edits for call in self.calls):
-            snapshot.renew_token()  # without git, a command may have changed anything
-        if not snapshot.heads:
-            snapshot.unseen = {""}
-        if self._surveyed or not snapshot.heads:
-            snapshot.looked = self._began
-        self._forget_the_oldest()
-        self._save()
-
-    def only(self, paths: list[str]) -> None:
-        """Look at some files that calls have named, without git."""
-        self._gather_early_copies()
-        self._compare(paths)
-        self._save()
-
-    def _ask_git(self) -> None:
-        snapshot = self.snapshot
-        if not repository.git_dir(self.root) or self._began < snapshot.git_rests_until:
+        if self._began < snapshot.git_rests_until:
             return
         try:
-            self.survey.take(snapshot.heads, self.limits.for_undo)
+            self.survey.take(with_ignored=self._limits.for_undo)
+            if self.survey.heads and (thorough or not snapshot.looked):
+                overlooked = recovery.overlooked_files(snapshot.root, [])
+                snapshot.overlooked = set(overlooked[:MAX_UNLISTED])
+            if self.survey.heads and not snapshot.looked and self._limits.for_undo:
+                self._named.update(self._with_unusual_modes())
         except git.GitError as error:
             if isinstance(error, git.GitTimeout):
-                snapshot.git_rests_until = self._began + GIT_RESTS
-            self.left_out.append(f"files that no call names ({error})")
-            self.survey = Survey(self.root, self.survey.trusts)
+                snapshot.git_rests_until = self._began + _GIT_REST
+            self.survey = Survey(snapshot, self._trusts)
+            snapshot.left_out = [f"files that no call names ({error})"]
             return
-        self._surveyed = True
-        self.left_out += self.survey.left_out
+        self.is_whole = True
+        snapshot.left_out = self.survey.left_out
+        if thorough:
+            self._forget_lost_copies()
 
-    def _name_what_went_unseen(self) -> None:
-        """Such as a nested clone, whose own record cannot bring it back."""
-        named = {file for call in self.calls for file in call.named}
-        for path in sorted(self.snapshot.unseen):
-            place = locations.absolute(self.root, path).rstrip(os.sep)
-            gone = any(is_within(place, f) for f in named) and not os.path.lexists(place)
-            if gone and not file_kinds.is_rebuildable(path):
-                self.left_out.append(f"{path} (now deleted)")
-
-    def _edited(self) -> list[str]:
-        files = [file for call in self.calls for file in call.edits]
-        return [locations.relative(self.root, f) for f in files if is_within(f, self.root)]
-
-    def _gather_early_copies(self) -> None:
-        """For each path, oldest first: version, when it changed, when it was copied."""
-        unseen = self.snapshot.unseen | self.survey.unseen
-        for call in sorted(self.calls, key=lambda call: call.noted):
-            for file, copy in call.held.items():
-                try:
-                    row = Version.parse(copy[0]), int(copy[1]), call.noted
-                except (LookupError, TypeError, ValueError):
-                    continue
-                path = locations.relative(self.root, file)
-                built = covers(unseen, path) and file_kinds.is_rebuildable(path)
-                if locations.root_of(file, self.root) == self.root and (call.edits or not built):
-                    self._held.setdefault(path, []).append(row)
+    def _with_unusual_modes(self) -> list[str]:
+        """The tracked files whose mode a checkout would not give back."""
+        usual = (checkout_mode(executable=False), checkout_mode(executable=True))
+        listing = git.records(git.git(self.tree.root, "ls-files", "-z", trusted=True))
+        found = []
+        for _, path in zip(range(0 if os.name == "nt" else MAX_MODES_CHECKED), listing):
+            info = self.tree.stat(path)
+            if info and stat.S_ISREG(info.st_mode) and stat.S_IMODE(info.st_mode) not in usual:
+                found.append((info.st_mode & 0o77, path))
+        return [path for _, path in sorted(found)[: MAX_UNLISTED // 5]]
 
     def _forget_lost_copies(self) -> None:
+        """Have them made again. Secrets count too, as none is copied while checkpoints is off."""
         kept = set(os.listdir(self.copies.folder)) if os.path.isdir(self.copies.folder) else set()
-        for path, seen in self.snapshot.files.items():
-            lost = seen.version.source == COPIED and seen.version.name not in kept
-            withheld = seen.version.source == UNCOPIED and file_kinds.is_secret(path)
-            if lost or withheld:  # secrets are not copied while checkpoints is off
-                seen.signature = ""
+        for path, file in self.snapshot.files.items():
+            is_lost = file.version.source == COPIED and file.version.name not in kept
+            if is_lost or (file.version.source == UNCOPIED and file_kinds.is_secret(path)):
+                file.signature = ""
 
-    def _compare(self, paths: list[str]) -> None:
-        infos = self.tree.stat_all(list(dict.fromkeys(paths)))
-        for path in sorted(infos, key=lambda path: self._rank(path, infos[path])):
-            self._compare_file(path, infos[path])
-        commands = [call for call in self.calls if not call.edits]
-        if self._surveyed and commands:
-            importing = any(call.imports for call in commands)
-            self._found = credit_git(self._found, self.survey, self.authors, importing)
-        doubt_arrivals(self._found)
-        settle_work(self._found, self.snapshot.files, self._now, self.survey)
+    def watch(self, files: list[str]) -> None:
+        """Compare these files too, listed or not. A folder stands for its unlisted files."""
+        root = self.tree.root
+        spare = MAX_UNLISTED
+        for file in files:
+            path = locations.relative(root, file)
+            if os.path.isdir(file) and not os.path.islink(file):
+                self._named.update(self._unlisted_in(file))
+            elif not self.is_committed(path) or (spare := spare - 1) > 0:
+                self._named.add(path)
 
-    def _rank(self, path: str, info: os.stat_result | None) -> tuple[bool, int]:
-        """If a cap is reached, what is tracked or secret has been copied, and the small files."""
-        tracked = self.survey.dirty.get(path) is not ABSENT
-        first = tracked or (path in self.survey.ignored and file_kinds.is_secret(path))
-        return not first, info.st_size if info else 0
+    def _unlisted_in(self, folder: str) -> list[str]:
+        root = self.tree.root
+        prefix = locations.relative(root, folder) + "/"
+        unseen = self.survey.unseen
+        if self.is_whole and is_within(folder, root) and not is_listed(unseen, prefix):
+            tops = [locations.absolute(root, top[:-1]) for top in unseen if top.startswith(prefix)]
+        else:
+            tops = [folder]
+        return [locations.relative(root, f) for top in tops for f in self.survey.files_in(top)]
 
-    def _compare_file(self, path: str, info: os.stat_result | None) -> None:
+    def compare(self, *, only_watched: bool = False) -> None:
+        """Find the deltas, and update the snapshot's files."""
+        snapshot = self.snapshot
+        survey = self.survey
+        paths = set(self._named)
+        if not only_watched:
+            paths.update(snapshot.files, snapshot.overlooked, survey.dirty, survey.moved)
+        infos = self.tree.stat_all(list(paths))
+        # A file may change again within the clock tick of its last change, and keep its
+        # signature. It has settled once another file's time shows that the tick is over.
+        newest = max(map(changed_at, filter(None, infos.values())), default=0)
+        stale = [path for path, info in infos.items() if not self._is_current(path, info)]
+        for path in sorted(stale, key=lambda path: self._rank(path, infos[path])):
+            info = infos[path]
+            self._compare_file(path, info, is_settled=not info or changed_at(info) < newest)
+        if self.is_whole:
+            self._compare_index()
+
+    def _is_current(self, path: str, info: os.stat_result | None) -> bool:
         known = self.snapshot.files.get(path)
-        held = [row for row in self._held.get(path, ()) if not known or row[2] > known.at]
-        if known and not held and known.signature == signature(info) and _had_settled(known, info):
-            self._now[path] = known
-            return
-        if not known and self.survey.dirty.get(path, ABSENT) is not ABSENT:  # git has what it held
-            held = [row for row in held if row[0].source != UNCOPIED or row[1] >= self._since]
+        if known is None or info is None:
+            return known is not None and known.version is ABSENT
+        wants_copy = path in self._named and known.version.source == UNCOPIED
+        return known.signature == signature(info) and not wants_copy
+
+    def _rank(self, path: str, info: os.stat_result | None) -> tuple[bool, bool, int, str]:
+        """If a cap is reached, what is tracked or secret has been copied, and the small files."""
+        is_urgent = self.survey.dirty.get(path) is not ABSENT or file_kinds.is_secret(path)
+        return self.is_committed(path), not is_urgent, info.st_size if info else 0, path
+
+    def _compare_file(self, path: str, info: os.stat_result | None, *, is_settled: bool) -> None:
+        known = self.snapshot.files.get(path)
         moved = self.survey.moved.get(path)
-        if known or held or path in self.survey.dirty or not moved:
-            now = self._copy(path, info)
-        elif moved[1] is not ABSENT and info is None:  # outside a sparse checkout
+        if moved and not known and self.is_committed(path) and path not in self._named:
+            if info or moved[1] is ABSENT:  # else it lies outside a sparse checkout
+                self._add_delta(path, *moved, shared=False)
             return
-        elif self.calls and len(self.survey.moved) <= MOST_COPIED_FROM_COMMITS:
-            now = self._copy(path, info)  # a commit may have converted what the agent wrote
+        now = self._copy(path, info)
+        if known is None:
+            before = self._earlier_version(path) or now
+        elif info and known.version.matches(uncopied(info)):
+            before = now
         else:
-            now = moved[1]
-        when = self._time_of_change(path, info)
-        states = [(version, at or self._time_of_change(path, None)) for version, at, _ in held]
-        states.append((now, when))
-        before = known.version if known else self._earlier(path, states)
-        shared = known.work == PERSONS if known else self._was_persons(path)
-        if known and known.version.source == UNCOPIED and info:
-            before = now if known.version.matches(uncopied(info)) else before
-        for after, at in states:
-            if not after.matches(before):
-                by, call = self.authors.of(path, after, at)
-                guessed = not self.snapshot.looked and not known and not held
-                carried = bool(info and call and info.st_mtime_ns < call.start - _COARSEST_CLOCK)
-                edit = Edit(path, before, after, shared, guessed)
-                self._found.append(Finding(edit, by, call, carried))
-                shared = shared or by != AGENT
-            before = after
-        work = known.work if known else PERSONS if self._was_persons(path) else CLEAN
-        if now.source != IN_GIT:
-            self._now[path] = Seen(now, signature(info), work, self._began)
+            before = known.version
+        work = known.work if known else CLEAN
+        if now.matches(before) and work == CLEAN and not self.is_committed(path):
+            work = PERSONS
+        self._add_delta(path, before, now, shared=work == PERSONS and before is not ABSENT)
+        proof = signature(info) if is_settled else ""
+        self.snapshot.files[path] = FileState(now, proof, work, self._began)
 
-    def _was_persons(self, path: str) -> bool:
-        """For a file that was not in the snapshot: whether it may have held work that git lacks."""
-        held = self._held.get(path)
-        if held and held[0][0] is ABSENT:
-            return False
-        return not self.snapshot.heads or covers(self.snapshot.unseen, path)
+    def _add_delta(self, path: str, before: Version, after: Version, *, shared: bool) -> None:
+        if not after.matches(before):
+            delta = Delta(path, before, after)
+            delta.shared = shared
+            self.deltas.append(delta)
+            if before.source == COPIED:
+                self.copies.renew(before.name)
 
-    def _earlier(self, path: str, states: list[tuple[Version, int]]) -> Version:
-        """What a file that is not in the snapshot held at the last look."""
-        survey, (first, when) = self.survey, states[0]
-        if when < self._since:
-            return first
+    def _earlier_version(self, path: str) -> Version | None:
+        """What a file that the snapshot lacks held then. None if it has only come into view."""
+        survey = self.survey
         committed = survey.moved[path][0] if path in survey.moved else survey.dirty.get(path)
-        unseen = covers(self.snapshot.unseen, path)
-        if len(states) > 1 and (unseen or not self.snapshot.heads):
-            return first
-        if committed is not None:
-            return UNKNOWN if unseen and committed is ABSENT else committed
-        if self._surveyed and not unseen and not covers(survey.unseen, path):
-            return states[-1][0]  # it is as committed, and so it was
-        if len(states) > 1:
-            return ABSENT if first is ABSENT else UNKNOWN
-        return UNKNOWN
+        if not self.snapshot.looked or is_listed(survey.newly_seen, path):
+            return None
+        if is_listed(self.snapshot.unseen, path):
+            return None if committed is ABSENT or self.snapshot.overflowed else committed
+        return committed
 
-    def _time_of_change(self, path: str, info: os.stat_result | None) -> int:
-        """A file that is gone, or that came with its folder, has only the times of folders."""
-        own, known = changed_at(info) if info else 0, self.snapshot.files.get(path)
-        if known:
-            replaced = known.signature not in ("", signature(info))
-        else:
-            listed = path in self.survey.dirty or path in self.survey.moved
-            replaced = listed and not covers(self.snapshot.unseen, path)
-        if info and not (replaced and self.snapshot.looked):
-            return own
-        folders = self.tree.folders_above(path)
-        if info is None:
-            file = locations.absolute(self.root, path)
-            there = path in self._held and any(row[0] is not ABSENT for row in self._held[path])
-            gone = [] if there else [call.gone_by(file) for call in self.calls]
-            return min([changed_at(folders[0]) if folders else 0, *gone])
-        # Renaming a folder moves its status time alone. Adding a file to it moves both.
-        times = [changed_at(f) for f in folders[:-1] if f.st_ctime_ns > f.st_mtime_ns]
-        if max([own, *times]) < self._since or signature(info) in self._signatures:
-            times += map(changed_at, folders[:-1])
-        return max([own, *times])
+    def assume_written(self, paths: list[str]) -> None:
+        """After a first snapshot that came too late: these files were changed from HEAD."""
+        for path in filter(self.snapshot.files.get, paths):
+            if not self.is_committed(path):
+                delta = Delta(path, UNKNOWN, self.snapshot.files[path].version)
+                if self.survey.heads:
+                    delta.before = self.survey.dirty.get(path, UNKNOWN)
+                delta.guessed = True
+                self.deltas.append(delta)
+
+    def is_committed(self, path: str) -> bool:
+        """Whether git holds the file as it is now."""
+        if not self.survey.heads or path in self.survey.dirty or path in self.snapshot.overlooked:
+            return False
+        return not os.path.isabs(path) and not is_listed(self.survey.unseen, path)
 
     def _copy(self, path: str, info: os.stat_result | None) -> Version:
         if info is None:
             return ABSENT
-        if not self.limits.for_undo and file_kinds.is_secret(path):
+        is_late = time.time_ns() - self._began > MAX_COPY_SECONDS * _SECOND
+        if is_late or self._copy_count >= MAX_COPIES or self.copies.added_bytes >= MAX_COPIED_BYTES:
+            if "some files (too much to copy at once)" not in self.snapshot.left_out:
+                self.snapshot.left_out.append("some files (too much to copy at once)")
             return uncopied(info)
-        largest = self.limits.file_bytes
-        if path in self.survey.ignored and not file_kinds.is_database(path):
-            largest = largest if path in self._held else IGNORED_BYTES
-        late = time.time_ns() - self._began > COPY_SECONDS * 10**9
-        if info.st_size > largest:
-            why = f"over {largest // MB} MB"
-        elif late or self._copied >= MOST_COPIES or self._copied_bytes >= MOST_COPIED_BYTES:
-            why = "too much at once"
-        else:
-            data, why = self.tree.read(path, info, largest), "cannot be read"
-            if data is not None:
-                self._copied, self._copied_bytes = self._copied + 1, self._copied_bytes + len(data)
-                return self.copies.keep(data, info.st_mode)
-        self.left_out.append(f"{path} ({why})")
-        return uncopied(info)
+        if not self._limits.for_undo and file_kinds.is_secret(path):
+            return uncopied(info)
+        largest = self._limits.file_bytes
+        is_large = info.st_size > recovery.SMALL_BYTES
+        if is_large and path not in self._named and self.survey.may_be_output(path):
+            largest = recovery.SMALL_BYTES
+        data = self.tree.read(path, info, largest)
+        if data is None:
+            return uncopied(info)
+        self._copy_count += 1
+        return self.copies.keep(data, info.st_mode)
 
-    def _forget_the_oldest(self) -> None:
-        """Files that git no longer lists are still watched, for their exact bytes and modes."""
-        if self._surveyed or not self.snapshot.heads:
-            unlisted = [path for path in self._now if path not in self.survey.dirty]
-            unlisted.sort(key=lambda path: self._now[path].at)
-            better_in_git = [
-                path
-                for path in unlisted
-                if self._now[path].version.source == UNCOPIED and self._now[path].work == CLEAN
-            ]
-            for path in {*unlisted[:-MOST_WATCHED], *better_in_git}:
-                del self._now[path]
-                self.snapshot.files.pop(path, None)
+    def _compare_index(self) -> None:
+        """Copy content that only the index holds, and note such content that has left it."""
+        contents = Contents(self.tree.root, self._trusts)
+        staged = {}
+        for path, text in list(self.survey.staged.items())[:MAX_UNLISTED]:
+            version = Version.parse(text)
+            staged[path] = str(Version(COPIED, version.mode, version.name))
+            if not self.copies.renew(version.name):
+                data = contents.read(path, version)
+                is_kept = self._limits.for_undo and data and len(data) <= self._limits.file_bytes
+                staged[path] = (
+                    str(self.copies.keep(data, version.mode)) if is_kept and data else text
+                )
+        for path, text in self.snapshot.staged.items():
+            file = self.snapshot.files.get(path)
+            if staged.get(path) != text and path not in self.survey.moved and file:
+                self.unstaged.append(Delta(path, Version.parse(text), file.version))
+        self.snapshot.staged = staged
 
-    def _save(self) -> None:
-        """The log before the snapshot: a kill between them repeats a step, and loses none."""
-        made: list[Step] = []
-        latest: dict[tuple[str, str, str], int] = {}
-        last_of_path: dict[str, int] = {}
-        for finding in self._found:
-            edit, by, call = finding.edit, finding.by, finding.call
-            if edit.before.source == COPIED:
-                self.copies.renew(edit.before.name)
-            elif edit.before.source == UNCOPIED and edit.after is ABSENT and by in AGENTS_DOING:
-                self.left_out.append(f"{edit.path} (now deleted)")
-            if by in AGENTS_DOING and self._matters(edit.path, call):
-                self.snapshot.renew_token()
-            if by in AGENTS_DOING or not edit.guessed:
-                key = (by, call.batch, call.label) if call else (by, f"{by}-{self._began}", "")
-                if latest.get(key, -1) < last_of_path.get(edit.path, 0):
-                    latest[key] = len(made)
-                    made.append(Step(*key))
-                made[latest[key]].edits.append(edit)
-                last_of_path[edit.path] = latest[key]
-        steps.append(steps.file_of(self.root, self.snapshot.session_id), made)
-        self.snapshot.files.update(self._now)
-        self.snapshot.unpruned_bytes += self.copies.added_bytes
-        self.snapshot.save()
+    def vanished_unseen(self) -> list[str]:
+        """What was never listed, such as a nested clone, and is gone now; but for output."""
+        paths = self.snapshot.unseen - self.survey.unseen if self.is_whole else ()
+        gone = [p for p in paths if not os.path.lexists(locations.absolute(self.tree.root, p))]
+        return [path for path in gone if not file_kinds.is_rebuildable(path)]
 
-    def _matters(self, path: str, call: Window | None) -> bool:
-        """An ignored file that a program wrote, such as a test's database, needs no new verdict."""
-        named = call is not None and bool(call.edits)
-        return named or path not in self.survey.ignored or file_kinds.is_env_file(path)
-
-
-def _had_settled(known: Seen, info: os.stat_result | None) -> bool:
-    """A file read within a clock tick of its change may have changed again in that tick."""
-    if info is None:
-        return known.version is ABSENT
-    when = changed_at(info)
-    return when < known.at - (_COARSEST_CLOCK if when % 10**9 == 0 else CLOCK_LAG)
+    def finish(self) -> None:
+        """Once the deltas are credited: take over the listing, and drop what need not be kept."""
+        snapshot = self.snapshot
+        survey = self.survey
+        snapshot.unpruned_bytes += self.copies.added_bytes
+        snapshot.departed = dict(list(snapshot.departed.items())[-MAX_UNLISTED:])
+        if not self.is_whole:
+            return
+        unlisted = []
+        for path, file in list(snapshot.files.items()):
+            if file.version is ABSENT or self.is_committed(path):
+                file.work = CLEAN
+            elif file.work == CLEAN:
+                file.work = PERSONS
+            is_needed = path in self._named or path in snapshot.overlooked
+            if file.work == CLEAN and file.version.source == UNCOPIED:
+                del snapshot.files[path]  # git has it
+            elif path in survey.dirty or is_needed:
+                continue
+            elif file.version is ABSENT or os.path.isabs(path):
+                del snapshot.files[path]
+            else:
+                unlisted.append((file.work != CLEAN, file.at, path))
+        for *_, path in sorted(unlisted)[:-MAX_UNLISTED]:
+            del snapshot.files[path]
+        snapshot.looked = self._began
+        snapshot.heads = survey.heads
+        snapshot.unseen = survey.unseen
+        snapshot.ignored = survey.ignored
+        snapshot.overflowed = survey.overflowed
+        snapshot.nested = survey.nested

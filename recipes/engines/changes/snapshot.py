@@ -8,78 +8,100 @@ from common import state
 from recipes.engines.changes import locations
 from recipes.engines.changes.versions import Version
 
-CLOCK_LAG = 10_000_000  # a file's time may be a clock tick behind, in nanoseconds
-CLEAN, AGENTS, PERSONS = "clean", "agent", "person"
+# Whose uncommitted work a file holds: nobody's, only the agent's, or some of the person's.
+CLEAN = "clean"
+AGENTS = "agent"
+PERSONS = "person"
+_UNSTORED = ("root", "session_id", "files")
 
 
-class Seen:
-    """One file, as read `at` some time. `work` says whose uncommitted content it holds: nobody's,
-    only the agent's, or some of the person's."""
+class FileState:
+    """One file, as read `at` some time. While its `signature` holds, it need not be read again."""
 
     __slots__ = ("at", "signature", "version", "work")
 
     def __init__(self, version: Version, signature: str, work: str, at: int) -> None:
-        self.version, self.signature, self.work, self.at = version, signature, work, at
+        self.version = version
+        self.signature = signature
+        self.work = work
+        self.at = at
 
 
 class Snapshot:
-    """A file that is not in `files` was as in its repository's head, unless it was `unseen`.
-
-    `looked` is when git was last asked, and 0 before the first look. `heads` has the commit of the
-    tree ("") and of each submodule that differs ("lib/"). `unseen` lists what was passed over:
-    files, and folders that end in "/". `token` is renewed whenever the agent changes something.
-    """
+    """A file that is not in `files` was as committed, or absent, unless it was `unseen`."""
 
     def __init__(self, root: str, session_id: str) -> None:
-        self.root, self.session_id = root, session_id
-        self.looked = self.git_rests_until = self.unpruned_bytes = 0
+        self.root = root
+        self.session_id = session_id
+        self.files: dict[str, FileState] = {}
+        #: When the whole tree was last listed, in nanoseconds. 0 before the first time.
+        self.looked = 0
+        #: The commit of the tree (""), and of each submodule that has differed ("lib/").
         self.heads: dict[str, str] = {}
-        self.files: dict[str, Seen] = {}
+        #: The files, and the folders with their "/", that were not listed.
         self.unseen: set[str] = set()
+        #: The files and folders that git ignores.
+        self.ignored: set[str] = set()
+        #: More tracked files differed than could be listed.
+        self.overflowed = False
+        #: The tracked files whose changes `git status` may not show.
+        self.overlooked: set[str] = set()
+        #: For a tree outside git, the repositories in it. Each has snapshots of its own.
+        self.nested: list[str] = []
+        #: {path: the version that only the index holds}
+        self.staged: dict[str, str] = {}
+        #: {blob id: whose work it was}, for content that has left the tree and may come back.
+        self.departed: dict[str, str] = {}
+        #: The caps that were reached, in words.
         self.left_out: list[str] = []
+        #: Renewed when the tree changes during a writing call.
         self.token = ""
+        self.git_rests_until = 0
+        self.unpruned_bytes = 0
 
     @classmethod
-    def load(cls, root: str, session_id: str) -> Snapshot:
-        """A blank one if it is missing, damaged or of another version."""
+    def load(cls, root: str, session_id: str, *, initial: bool = False) -> Snapshot:
+        """The session's latest, or its `initial` one. Blank if that is missing or damaged."""
         snapshot = cls(root, session_id)
-        stored = _sessions(root).load(locations.session_name(session_id))
+        stored = snapshot._store(initial).load(locations.session_name(session_id))
         try:
-            snapshot.looked, snapshot.token = int(stored["looked"]), str(stored["token"])
-            snapshot.git_rests_until = int(stored["git_rests_until"])
-            snapshot.unpruned_bytes = int(stored["unpruned_bytes"])
-            snapshot.heads = {prefix: str(head) for prefix, head in stored["heads"].items()}
-            snapshot.unseen = set(map(str, stored["unseen"]))
-            snapshot.left_out = list(map(str, stored["left_out"]))
+            for key, default in vars(snapshot).items():
+                if key in stored and key not in _UNSTORED:
+                    setattr(snapshot, key, type(default)(stored[key]))
             for path, (version, signature, work, at) in stored["files"].items():
-                snapshot.files[path] = Seen(Version.parse(version), signature, work, int(at))
+                snapshot.files[path] = FileState(Version.parse(version), signature, work, int(at))
         except (AttributeError, KeyError, TypeError, ValueError):
             return cls(root, session_id)
         return snapshot
 
-    def save(self) -> None:
-        files = {p: [str(s.version), s.signature, s.work, s.at] for p, s in self.files.items()}
-        document = {**vars(self), "files": files, "unseen": sorted(self.unseen)}
-        _sessions(self.root).save(locations.session_name(self.session_id), document)
+    def save(self, *, initial: bool = False) -> None:
+        document = {
+            key: list(value) if isinstance(value, set) else value
+            for key, value in vars(self).items()
+        }
+        document["files"] = {
+            path: (str(file.version), file.signature, file.work, file.at)
+            for path, file in self.files.items()
+        }
+        self._store(initial).save(locations.session_name(self.session_id), document)
+
+    def _store(self, initial: bool) -> state.Store:
+        folder = "initial" if initial else "sessions"
+        return state.Store(*locations.FOLDER, state.safe_name(self.root), folder)
 
     def renew_token(self) -> None:
         self.token = os.urandom(8).hex()
 
 
-def covers(listed: set[str], path: str) -> bool:
-    """Whether the path, or a folder above it, is listed. "" stands for the whole tree."""
+def is_listed(listed: set[str], path: str) -> bool:
+    """Whether the path, or a folder above it, is in the set. "" stands for the whole tree."""
     while path not in listed:
         if not path:
             return False
-        parent = path.rstrip("/").rpartition("/")[0]
-        path = f"{parent}/" if parent else ""
+        path = locations.folder_of(path)
     return True
 
 
 def lock(root: str) -> state.Lock:
     """Held while a project's record is written, by any session or by undo."""
     return state.Lock(os.path.join(locations.project_folder(root), "lock"), timeout=20)
-
-
-def _sessions(root: str) -> state.Store:
-    return state.Store(*locations.FOLDER, state.safe_name(root), "sessions")

@@ -9,41 +9,63 @@ from common import fastjson, state
 from recipes.engines.changes import locations
 from recipes.engines.changes.versions import Version
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 VERSION = 1
 ENDING = ".steps"
-# Who made a step. GIT is a command of the agent's that brought in what the agent did not write.
-# UNSURE is a call whose start or end is not known. OTHER is another session, or an undo.
-AGENT, GIT, UNSURE, PERSON, OTHER = "agent", "git", "unsure", "person", "other"
-PROMPT, UNDO = "prompt", "undo"
-AGENTS_DOING = (AGENT, GIT, UNSURE)
 UNDO_SESSION = "hookbook-undo"
 
+# Who made a step.
+AGENT = "agent"
+GIT = "git"  # the agent brought in content that it did not write: a stash, a patch, a copy
+CHECKOUT = "checkout"  # the agent moved HEAD, and committed files followed
+UNSURE = "unsure"  # a call was running, but there is no evidence that it made the change
+PERSON = "person"
+OTHER = "other"  # another session, or an undo, which has the same change in its own log
+PROMPT = "prompt"
+UNDO = "undo"
+STAGED = "staged"  # no change of a file: content that only the index held has left it
+IN_AGENTS_BATCH = (AGENT, GIT, CHECKOUT, UNSURE)
 
-class Edit:
-    """`shared`: the file held the person's uncommitted work. `guessed`: `before` is not the whole
-    story, since there was no earlier look, or the file was moved in from outside the record."""
+
+class Delta:
+    """One file went from `before` to `after`.
+
+    shared:   before, it held uncommitted work of the person's.
+    guessed:  `before` is not the whole story, so going back to it may lose the only copy.
+    """
 
     __slots__ = ("after", "before", "guessed", "path", "shared")
 
-    def __init__(
-        self,
-        path: str,
-        before: Version,
-        after: Version,
-        shared: bool = False,
-        guessed: bool = False,
-    ) -> None:
-        self.path, self.before, self.after = path, before, after
-        self.shared, self.guessed = shared, guessed
+    def __init__(self, path: str, before: Version, after: Version) -> None:
+        self.path = path
+        self.before = before
+        self.after = after
+        self.shared = False
+        self.guessed = False
 
 
 class Step:
-    """Steps with the same `batch` make one checkpoint. `undoes` names those that an undo ended."""
+    """One author's changes between two snapshots. Those of one `batch` make a checkpoint."""
 
     def __init__(self, by: str, batch: str, label: str = "") -> None:
-        self.by, self.batch, self.label, self.time = by, batch, label, time.time()
-        self.edits: list[Edit] = []
+        self.by = by
+        self.batch = batch
+        self.label = label
+        self.time = time.time()
+        self.edits: list[Delta] = []
+        #: For an undo, the checkpoints that it took back.
         self.undoes: list[str] = []
+        #: The commit that was checked out before.
+        self.head = ""
+        #: {path: [the path and the blob id of the person's file that it was made from]}
+        self.origins: dict[str, list[str]] = {}
+        #: A writing call was open, and the files are no program's ignored by-products.
+        self.during_call = by in IN_AGENTS_BATCH
+        #: More may have changed than `edits` lists.
+        self.partial = False
 
 
 def file_of(root: str, session_id: str) -> str:
@@ -61,38 +83,44 @@ def files(root: str) -> list[str]:
 def append(file: str, steps: list[Step]) -> None:
     lines = []
     for step in steps:
-        edits = [[e.path, str(e.before), str(e.after), e.shared, e.guessed] for e in step.edits]
+        edits = [(e.path, str(e.before), str(e.after), e.shared, e.guessed) for e in step.edits]
         lines.append(fastjson.dumps({"version": VERSION, **vars(step), "edits": edits}))
     if lines:  # the first newline ends a line that a killed writer left open
         state.append(file, "\n".join(["", *lines, ""]).encode())
 
 
-def read(file: str, batches: list[str] | None = None) -> list[Step]:
-    """Oldest first. A line that is damaged, or of another version, is passed over."""
+def read(file: str, mentioning: list[str] | None = None) -> list[Step]:
+    """All steps, oldest first; or those whose line has one of some batch ids or paths."""
+    return list(newest_first(file, mentioning))[::-1]
+
+
+def newest_first(file: str, mentioning: list[str] | None = None) -> Iterator[Step]:
+    """It parses only as far back as it is asked to. Damaged lines are skipped."""
     try:
         with open(file, "rb") as opened:
             lines = opened.read().split(b"\n")
     except OSError:
-        return []
-    if batches is not None:
-        needles = [b'"batch":' + fastjson.dumps(batch).encode() for batch in batches]
-        lines = [line for line in lines if any(needle in line[:800] for needle in needles)]
-    return [step for step in map(_parse, filter(None, lines)) if step]
+        return
+    needles = [fastjson.dumps(text).encode() for text in mentioning or ()]
+    for line in filter(None, reversed(lines)):
+        is_wanted = mentioning is None or any(needle in line for needle in needles)
+        if is_wanted and (step := parse(line)):
+            yield step
 
 
-def _parse(line: bytes) -> Step | None:
+def parse(line: bytes) -> Step | None:
+    """None for a line that is damaged, or of another version."""
     try:
         stored = fastjson.loads(line)
-        step = Step(str(stored["by"]), str(stored["batch"]), str(stored["label"]))
-        step.time, step.undoes = float(stored["time"]), list(map(str, stored["undoes"]))
+        step = Step(str(stored["by"]), str(stored["batch"]))
+        for key, default in vars(step).items():
+            if key in stored and key != "edits":
+                setattr(step, key, type(default)(stored[key]))
         for path, before, after, shared, guessed in stored["edits"]:
-            versions = Version.parse(before), Version.parse(after)
-            step.edits.append(Edit(str(path), *versions, bool(shared), bool(guessed)))
+            edit = Delta(str(path), Version.parse(before), Version.parse(after))
+            edit.shared = bool(shared)
+            edit.guessed = bool(guessed)
+            step.edits.append(edit)
     except (KeyError, RecursionError, TypeError, ValueError):
         return None
     return step if stored.get("version") == VERSION else None
-
-
-def time_of(line: bytes) -> float:
-    step = _parse(line)
-    return step.time if step else 0

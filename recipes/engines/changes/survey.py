@@ -1,27 +1,27 @@
-"""What git says of a tree and its submodules: the files that are in no commit, and what the
-commits since the last look changed."""
+"""Listing the files of a tree that no commit holds, and those that new commits have changed."""
 
 from __future__ import annotations
 
 import os
-import stat
 
 from common import git, repository, state
 from common.paths import is_within
 from recipes.engines import file_kinds
-from recipes.engines.changes import locations
-from recipes.engines.changes.versions import ABSENT, Tree, Version, checkout_mode
+from recipes.engines.changes import locations, recovery
+from recipes.engines.changes.snapshot import Snapshot, is_listed
+from recipes.engines.changes.versions import ABSENT, Version
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-MOST_UNTRACKED = 10_000
-MOST_IGNORED = 1_000
-MOST_IN_IGNORED_FOLDER = 200
-MOST_SPECIAL = 200
-MOST_MODES_CHECKED = 5_000
+MAX_LISTED = 10_000
+MAX_IGNORED = 1_000
+MAX_IN_IGNORED_FOLDER = 200
+MAX_OUTSIDE_GIT = 5_000
+MAX_NESTED = 20
 GIT_SECONDS = 10
+_REFLOG_TAIL_BYTES = 64_000
 _SUBMODULE = "160000"
 _EMPTY_TREES = {
     40: "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
@@ -30,162 +30,202 @@ _EMPTY_TREES = {
 
 
 class Survey:
-    """`dirty` has each file that is not as committed, with what HEAD holds. `moved` has what the
-    old and the new HEAD hold where they differ. `left_out` names what was too much to list.
-    `special`, at a first look, has the tracked files that git could not bring back as they are."""
+    """One listing of a tree. The attributes that a `Snapshot` has too mean the same here."""
 
-    def __init__(self, root: str, trusts: Callable[[str], bool]) -> None:
-        self.root, self.trusts = root, trusts
-        self.heads: dict[str, str] = {}
+    def __init__(self, previous: Snapshot, trusts: Callable[[str], bool]) -> None:
+        self.root = previous.root
+        self._previous = previous
+        self._trusts = trusts
+        #: {each file that is not as committed: what HEAD holds}
         self.dirty: dict[str, Version] = {}
+        #: {each file in which the previous HEAD and this one differ: what the two hold}
         self.moved: dict[str, tuple[Version, Version]] = {}
-        self.unmerged: set[str] = set()
-        self.ignored: set[str] = set()
+        #: If HEAD has moved, it was by `git commit` alone.
+        self.only_committed = True
+        #: Of these places the previous listing said nothing, though it does not have them unseen.
+        self.newly_seen: set[str] = set()
+        self.heads: dict[str, str] = {}
         self.unseen: set[str] = set()
+        self.overflowed = False
+        self.nested: list[str] = []
+        self.staged: dict[str, str] = {}
         self.left_out: list[str] = []
-        self.special: list[str] = []
-        self._old_heads: dict[str, str] = {}
-        self._untracked: list[str] = []
-        self._ignored: list[str] = []
+        self._own_state = os.path.realpath(state.path()) + os.sep  # it may lie in the tree
+        self.ignored: set[str] = set()
+        self._recovery = recovery.Recovery(self.root, tracks=self._may_be_tracked)
 
-    def take(self, old_heads: dict[str, str], keep_ignored: bool) -> None:
+    def take(self, *, with_ignored: bool) -> None:
         """Raises GitError."""
-        self._old_heads = old_heads
-        self._repository("", old_heads.get(""))
-        own_state = os.path.realpath(state.path())
-        if is_within(own_state, self.root):  # a home folder under git
-            inside = locations.relative(self.root, own_state) + "/"
-            self.unseen.add(inside)
-            self._untracked = [path for path in self._untracked if not path.startswith(inside)]
-            self._ignored = [path for path in self._ignored if not path.startswith(inside)]
-        self._add_untracked()
-        for path in sorted(self._ignored, key=lambda path: (path.endswith("/"), len(path))):
-            if keep_ignored:
-                self._add_ignored(path)
+        if repository.git_dir(self.root):
+            self._add_repository("", self._previous.heads.get(""))
+            self._apply_cap()
+            self._add_ignored(wanted=with_ignored)
+        elif is_within(os.path.realpath(os.path.expanduser("~")), self.root):
+            self.unseen.add("")
+            self.left_out.append("files that no call names (a home folder is not searched)")
+        else:
+            self._add_files("", MAX_OUTSIDE_GIT, ignored=False)
+        if bool(self.heads) != bool(self._previous.heads):
+            self.newly_seen.add("")
+
+    def _add_repository(self, prefix: str, old_head: str | None) -> None:
+        folder = os.path.normpath(locations.absolute(self.root, prefix))
+        submodules = {} if prefix else {p: head for p, head in self._previous.heads.items() if p}
+
+        def add(entry: git.Entry) -> None:
+            if entry.submodule:
+                head = entry.head_id if entry.head_mode == _SUBMODULE else ""
+                submodules.setdefault(f"{prefix}{entry.path}/", head)
             else:
-                self.unseen.add(path)
-        if keep_ignored and not old_heads:
-            self._add_special()
+                self._add_entry(prefix + entry.path, entry)
 
-    def _add_special(self) -> None:
-        """Those whose changes `git status` is told to hide, and those with a mode of their own."""
-        try:
-            listing = git.git(self.root, "ls-files", "-vz", trusted=True, timeout=GIT_SECONDS)
-        except git.GitError:
-            return
-        tree, usual = Tree(self.root), (checkout_mode(False), checkout_mode(True))
-        found = []
-        for rank, entry in enumerate(listing.split(b"\0")):
-            hidden = entry[:1] in (b"h", b"s", b"S")  # assume-unchanged, skip-worktree
-            if hidden or (rank < MOST_MODES_CHECKED and os.name != "nt"):
-                path = os.fsdecode(entry[2:])
-                info = tree.stat(path)
-                odd = info and stat.S_ISREG(info.st_mode) and info.st_mode & 0o7777 not in usual
-                if info and (hidden or odd):
-                    found.append((not hidden, info.st_mode & 0o77, path))
-        self.special = [path for _, _, path in sorted(found)[:MOST_SPECIAL]]
-
-    def _repository(self, prefix: str, old_head: str | None) -> None:
-        folder = locations.absolute(self.root, prefix).rstrip(os.sep) or os.sep
-        trusted = self.trusts(folder)
-        status = git.status(folder, ignored="matching", trusted=trusted, timeout=GIT_SECONDS)
+        trusted = self._trusts(folder)
+        status = git.status(
+            folder, ignored="matching", trusted=trusted, timeout=GIT_SECONDS, each=add
+        )
         self.heads[prefix] = status.head
-        submodules: dict[str, str] = {}
-        for entry in status.entries:
-            path = prefix + entry.path
-            if entry.kind == "untracked":
-                self._untracked.append(path)
-            elif entry.kind == "ignored":
-                self._ignored.append(path)
-            elif entry.submodule:
-                submodules[f"{path}/"] = entry.head_id if entry.head_mode == _SUBMODULE else ""
-            else:
-                self.dirty[path] = Version.in_git(entry.head_mode, entry.head_id)
-                if entry.kind == "unmerged":
-                    self.unmerged.add(path)
         if old_head is not None and old_head != status.head:
-            for path, modes, ids in self.differences(folder, old_head, status.head):
-                old, new = map(Version.in_git, modes, ids)
-                self.moved[prefix + path] = old, new
-                if _SUBMODULE in modes:
-                    submodules[f"{prefix}{path}/"] = ids[0] if modes[0] == _SUBMODULE else ""
-        for inner, head in self._old_heads.items():
-            if not prefix and inner:
-                submodules[inner] = head
+            self.only_committed = self.only_committed and _only_committed(folder, old_head)
+            submodules = {**self._add_moved(prefix, old_head, status.head), **submodules}
         for inner, head in submodules.items():
-            place = locations.absolute(self.root, inner).rstrip(os.sep)
-            ours = repository.git_dir(place) and locations.outermost(place) == self.root
-            if ours and inner not in self.heads:
-                self._repository(inner, self._old_heads.get(inner, head) or None)
+            place = os.path.normpath(locations.absolute(self.root, inner))
+            is_ours = repository.git_dir(place) and locations.outermost(place) == self.root
+            if is_ours and inner not in self.heads:
+                self._add_repository(inner, self._previous.heads.get(inner, head) or None)
+        if prefix not in self._previous.heads:
+            self.newly_seen.update(e for e in self.ignored if e.startswith(prefix))
 
-    def differences(
-        self, folder: str, old: str, new: str
-    ) -> list[tuple[str, list[str], list[str]]]:
-        """Each path that differs between two commits, with its two modes and its two ids."""
-        empty = _EMPTY_TREES.get(len(old or new), "")
-        query = ("-r", "-z", "--raw", "--no-renames", "--no-abbrev", old or empty, new or empty)
-        try:
-            output = git.git(folder, "diff-tree", *query, "--", trusted=True, timeout=GIT_SECONDS)
-        except git.GitTimeout:
-            raise
-        except git.GitError:  # the old commit is gone
-            return []
-        fields = os.fsdecode(output).split("\0")
-        described = [(about[1:].split(), path) for about, path in zip(fields[::2], fields[1::2])]
-        return [(path, about[:2], about[2:4]) for about, path in described]
-
-    def _add_untracked(self) -> None:
-        files = []
-        for path in self._untracked:
-            cache = file_kinds.cache_in(path)
-            if cache or path.endswith("/"):  # git lists a repository inside this one as a folder
-                self.unseen.add(cache or path)
-            else:
-                files.append(path)
-        if len(files) > MOST_UNTRACKED:
-            crowd: dict[str, int] = {}
-            for path in files:
-                crowd[_top_folder(path)] = crowd.get(_top_folder(path), 0) + 1
-            files.sort(key=lambda path: crowd[_top_folder(path)])
-            passed_over = {_top_folder(path) for path in files[MOST_UNTRACKED:]}
-            self.unseen |= passed_over
-            self.left_out += [
-                f"{folder or './'} (over {MOST_UNTRACKED:,} untracked files)"
-                for folder in sorted(passed_over)
-            ]
-        for path in files[:MOST_UNTRACKED]:
+    def _add_entry(self, path: str, entry: git.Entry) -> None:
+        if entry.kind == "ignored":
+            self.ignored.add(path)
+        elif entry.kind != "untracked":
+            self.dirty[path] = Version.in_git(entry.head_mode, entry.head_id)
+            if entry.index_id and "." not in (entry.staged, entry.unstaged):
+                self.staged[path] = str(Version.in_git(entry.head_mode or "100644", entry.index_id))
+        elif path.endswith("/") or file_kinds.cache_in(path):  # a folder is another repository
+            self.unseen.add(file_kinds.cache_in(path) or path)
+        elif not locations.absolute(self.root, path).startswith(self._own_state):
             self.dirty.setdefault(path, ABSENT)
 
-    def _add_ignored(self, top: str) -> None:
-        pending, room = [top], MOST_IN_IGNORED_FOLDER
-        while pending:
-            path = pending.pop(0)
-            place = locations.absolute(self.root, path)
-            if file_kinds.is_rebuildable(path) or path in self.unseen:
-                self.unseen.add(path)
-            elif room <= 0 or len(self.ignored) >= MOST_IGNORED:
-                self.unseen.add(top)
-                self.left_out.append(f"{top} (too many ignored files)")
-                return
-            elif not path.endswith("/"):
-                self.dirty.setdefault(path, ABSENT)
-                self.ignored.add(path)
-            elif os.path.lexists(os.path.join(place, ".git")):
-                self.unseen.add(path)
+    def _add_moved(self, prefix: str, old: str, new: str) -> dict[str, str]:
+        """Note the files in which two commits differ. Returns the submodules, with old commits."""
+        empty = _EMPTY_TREES.get(len(old or new), "")
+        query = ("-r", "-z", "--raw", "--no-renames", "--no-abbrev", old or empty, new or empty)
+        folder = locations.absolute(self.root, prefix)
+        try:
+            output = git.git(folder, "diff-tree", *query, "--", trusted=True, timeout=GIT_SECONDS)
+        except git.GitError:  # the old commit is gone
+            self.newly_seen.add(prefix)
+            return {}
+        submodules = {}
+        fields = git.records(output)
+        for about, name in zip(fields, fields):
+            old_mode, new_mode, old_id, new_id, _ = about[1:].split()
+            path = prefix + name
+            if _SUBMODULE in (old_mode, new_mode):
+                submodules[f"{path}/"] = old_id if old_mode == _SUBMODULE else ""
+            if len(self.moved) < MAX_LISTED or path in self.dirty or path in self._previous.files:
+                self.moved[path] = Version.in_git(old_mode, old_id), Version.in_git(
+                    new_mode, new_id
+                )
+        return submodules
+
+    def _apply_cap(self) -> None:
+        """Known files stay listed, then tracked ones, then those of the least crowded folders."""
+        if len(self.dirty) <= MAX_LISTED:
+            return
+        crowds: dict[str, int] = {}
+        for path in self.dirty:
+            crowds[_top_folder(path)] = crowds.get(_top_folder(path), 0) + 1
+        paths = sorted(self.dirty, key=lambda path: crowds[_top_folder(path)])
+        paths.sort(key=lambda path: self.dirty[path] is ABSENT)
+        paths.sort(key=lambda path: path not in self._previous.files)
+        for path in paths[MAX_LISTED:]:
+            self.overflowed = self.dirty.pop(path) is not ABSENT or self.overflowed
+            self.unseen.add(locations.folder_of(path))
+        for folder in sorted(set(map(_top_folder, paths[MAX_LISTED:]))):
+            self.left_out.append(f"some of {folder or './'} (over {MAX_LISTED:,} changed files)")
+
+    def _add_ignored(self, *, wanted: bool) -> None:
+        limit = len(self.dirty) + MAX_IGNORED
+        for path in sorted(self.ignored, key=lambda path: (path.endswith("/"), path)):
+            if wanted:
+                room = min(MAX_IN_IGNORED_FOLDER, limit - len(self.dirty))
+                self._add_files(path, room, ignored=True)
             else:
-                pending += _entries(place, path, room + 1)
-            room -= 1
+                self.unseen.add(path)
+
+    def _add_files(self, top: str, room: int, *, ignored: bool) -> None:
+        files, skipped, unreached = self._walk(self._recovery, top, room, ignored=ignored)
+        for path in files:
+            self.dirty.setdefault(path, ABSENT)
+        self.unseen.update(skipped)
+        self.unseen.update(path if path == top else locations.folder_of(path) for path in unreached)
+        if unreached and self._recovery.kind_of(top, ignored=ignored) == recovery.WORK:
+            self.left_out.append(f"some of {top or './'} (too many files that git does not track)")
+        if not ignored:
+            places = (os.path.normpath(locations.absolute(self.root, path)) for path in skipped)
+            self.nested = list(filter(repository.git_dir, places))[:MAX_NESTED]
+
+    def files_in(self, folder: str) -> list[str]:
+        """The absolute paths in a folder that a call is about to remove, but for output."""
+        judge = recovery.Recovery(os.path.dirname(folder))
+        files = self._walk(judge, os.path.basename(folder) + "/", MAX_OUTSIDE_GIT, ignored=False)[0]
+        return [locations.absolute(judge.root, path) for path in files]
+
+    def _walk(
+        self, judge: recovery.Recovery, top: str, room: int, *, ignored: bool
+    ) -> tuple[list[str], list[str], list[str]]:
+        """Nearest first: the files; the output and repositories; and what there is no room for."""
+        files: list[str] = []
+        skipped = []
+        paths = [top]
+        for visited, path in enumerate(paths):
+            is_output = judge.kind_of(path, ignored=ignored) in (recovery.OUTPUT, recovery.BUILT)
+            if is_output or locations.absolute(judge.root, path).startswith(self._own_state):
+                skipped.append(path)
+            elif visited - len(skipped) >= room:
+                return files, skipped, paths[visited:]
+            elif path and not path.endswith("/"):
+                files.append(path)
+            elif (children := judge.children(path)) is None:
+                skipped.append(path)
+            else:
+                paths += children
+        return files, skipped, []
+
+    def is_ignored(self, path: str) -> bool:
+        """Whether git ignores a path, or did before it went."""
+        return is_listed(self.ignored, path) or is_listed(self._previous.ignored, path)
+
+    def may_be_output(self, path: str) -> bool:
+        """Whether a path that is ignored, or outside git, is or lies in a folder such as `out`."""
+        if os.path.isabs(path) or self._may_be_tracked(path):
+            return False
+        return self._recovery.kind_of(path, ignored=bool(self.heads)) != recovery.WORK
+
+    def _may_be_tracked(self, path: str) -> bool:
+        """git lists an ignored folder as a whole only if it tracks nothing in it."""
+        return bool(self.heads) and not self.is_ignored(path)
 
 
-def _entries(folder: str, prefix: str, most: int) -> list[str]:
+def _only_committed(folder: str, old_head: str) -> bool:
+    """Whether HEAD's reflog shows nothing but commits since it stood at `old_head`."""
     try:
-        with os.scandir(folder) as entries:
-            return sorted(
-                prefix + entry.name + ("/" if entry.is_dir(follow_symlinks=False) else "")
-                for _, entry in zip(range(most), entries)
-            )
-    except OSError:
-        return []
+        with open(os.path.join(repository.git_dir(folder) or folder, "logs", "HEAD"), "rb") as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - _REFLOG_TAIL_BYTES, 0))
+            lines = file.read().decode(errors="replace").splitlines()
+    except OSError:  # it is switched off, or in the reftable format
+        return False
+    for line in reversed(lines):
+        ids, _, reason = line.partition("\t")
+        old, _, rest = ids.partition(" ")
+        is_commit = reason.startswith(("commit:", "commit (initial)", "commit (amend)"))
+        if not is_commit and not rest.startswith(old):
+            return False
+        if old == old_head or not old.strip("0"):
+            return True
+    return False
 
 
 def _top_folder(path: str) -> str:

@@ -10,38 +10,14 @@ import contextlib
 import os
 import stat
 
-from recipes.engines.changes import locations, recorder, steps
-from recipes.engines.changes.snapshot import Snapshot, lock
-from recipes.engines.changes.steps import UNDO, UNDO_SESSION, Edit, Step
-from recipes.engines.changes.undo_plan import stamp
+from recipes.engines.changes import locations, steps
+from recipes.engines.changes.snapshot import lock
+from recipes.engines.changes.steps import UNDO, UNDO_SESSION, Delta, Step
+from recipes.engines.changes.undo_plan import Move, Plan, stamp
 from recipes.engines.changes.versions import ABSENT, IN_GIT, Copies, Tree, checkout_mode
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from recipes.engines.changes.limits import Limits
-    from recipes.engines.changes.undo_plan import Move, Plan
-
 _DRAFT = ".hookbook-undo.tmp"
-_MOST_AT_WORK = 5
 _JUST_CHANGED = "it changed just now"
-
-
-def catch_up(root: str, limits: Limits, trusts: Callable[[str], bool]) -> None:
-    """Record what calls have done that no hook reported, as when the client was killed."""
-    for session_id in locations.sessions(root):
-        recorder.catch_up(session_id, root, limits, trusts)
-
-
-def _tell_sessions(plan: Plan) -> None:
-    """Or an agent that is at work could make the same change again, unseen."""
-    for session_id in locations.sessions(plan.root)[:_MOST_AT_WORK]:
-        known = Snapshot.load(plan.root, session_id).files
-        files = [locations.absolute(plan.root, path) for path in plan.paths if path in known]
-        if files:
-            with recorder.Session(session_id, plan.limits, plan.trusts) as session:
-                session.look_at_edits(plan.root, files)
 
 
 def carry_out(plan: Plan, label: str, undoes: list[str]) -> str:
@@ -49,13 +25,14 @@ def carry_out(plan: Plan, label: str, undoes: list[str]) -> str:
 
     Raises OSError only before any file has changed.
     """
-    log, step = steps.file_of(plan.root, UNDO_SESSION), Step(UNDO, os.urandom(8).hex(), label)
+    log = steps.file_of(plan.root, UNDO_SESSION)
+    step = Step(UNDO, os.urandom(8).hex(), label)
     planned = len(plan.moves)
     with lock(plan.root):
         for move in plan.moves:
             _keep_present(plan, move)
         plan.moves = [move for move in plan.moves if move.path not in plan.left]
-        step.edits = [Edit(move.path, move.now, move.then) for move in plan.moves]
+        step.edits = [Delta(move.path, move.now, move.then) for move in plan.moves]
         steps.append(log, [step])
         # Removals make way for the rest, and attributes say how the rest is to be written.
         removals = [move for move in plan.moves if move.then is ABSENT]
@@ -70,11 +47,10 @@ def carry_out(plan: Plan, label: str, undoes: list[str]) -> str:
                 except OSError as error:
                     plan.left[move.path] = error.strerror or str(error)
         plan.moves = [move for move in plan.moves if move.path not in plan.left]
-    with contextlib.suppress(OSError):  # the next look and the next undo see the files anyway
-        _tell_sessions(plan)
-        if len(plan.moves) == planned:
-            finished = Step(UNDO, step.batch)
-            finished.undoes = undoes
+    if len(plan.moves) == planned:
+        finished = Step(UNDO, step.batch)
+        finished.undoes = undoes
+        with contextlib.suppress(OSError):  # the next undo sees the files anyway
             steps.append(log, [finished])
     return step.batch
 
@@ -105,7 +81,7 @@ def _make(plan: Plan, move: Move) -> None:
         os.unlink(file)
         _remove_emptied(plan.root, os.path.dirname(file))
         return
-    _make_folders(plan.root, move.path)
+    _make_folders(os.path.dirname(file))
     if os.path.isdir(file) and not os.path.islink(file):
         for folder, _, _ in os.walk(file, topdown=False):
             os.rmdir(folder)  # which refuses one that holds anything
@@ -118,6 +94,8 @@ def _make(plan: Plan, move: Move) -> None:
         else:
             with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as out:
                 out.write(data)
+        _copy_owner(file if move.now is not ABSENT else os.path.dirname(file), draft)
+        if not move.then.is_link:
             os.chmod(draft, _mode(move))
         os.replace(draft, file)
     finally:
@@ -130,17 +108,24 @@ def _mode(move: Move) -> int:
         return stat.S_IMODE(move.then.mode)
     if move.now is not ABSENT and move.now.same_mode(move.then):
         return stat.S_IMODE(move.now.mode)
-    return checkout_mode(bool(move.then.mode & stat.S_IXUSR))
+    return checkout_mode(executable=bool(move.then.mode & stat.S_IXUSR))
 
 
-def _make_folders(root: str, path: str) -> None:
-    folder = root
-    for name in path.split("/")[:-1]:
-        folder = os.path.join(folder, name)
-        if not os.path.lexists(folder):
-            os.mkdir(folder)
-        if os.path.islink(folder):
-            raise OSError(f"{locations.relative(root, folder)} is no longer a folder")
+def _make_folders(folder: str) -> None:
+    if not os.path.lexists(folder):
+        _make_folders(os.path.dirname(folder))
+        os.mkdir(folder)
+        _copy_owner(os.path.dirname(folder), folder)
+    if os.path.realpath(folder) != folder:
+        raise OSError(f"{os.path.basename(folder)} is no longer a folder")
+
+
+def _copy_owner(model: str, new: str) -> None:
+    """As far as this user may: root in a container must not take the person's files over."""
+    info = os.lstat(model)
+    if hasattr(os, "lchown"):
+        with contextlib.suppress(OSError):
+            os.lchown(new, info.st_uid, info.st_gid)
 
 
 def _remove_emptied(root: str, folder: str) -> None:

@@ -17,7 +17,10 @@ else:
     except ImportError:
         from hashlib import sha1
 
-COPIED, IN_GIT, UNCOPIED = "copy", "git", "stat"
+# Where the bytes of a version are.
+COPIED = "copy"
+IN_GIT = "git"
+UNCOPIED = "stat"
 _READ_FLAGS = sum(getattr(os, name, 0) for name in ("O_BINARY", "O_NOFOLLOW", "O_NONBLOCK"))
 
 
@@ -27,7 +30,9 @@ class Version:
     __slots__ = ("mode", "name", "source")
 
     def __init__(self, source: str, mode: int = 0, name: str = "") -> None:
-        self.source, self.mode, self.name = source, mode, name
+        self.source = source
+        self.mode = mode
+        self.name = name
 
     @classmethod
     def parse(cls, text: str) -> Version:
@@ -76,16 +81,16 @@ def blob_id(data: bytes) -> str:
 
 
 def signature(info: os.stat_result | None) -> str:
-    """It changes when the file does."""
+    """A text that changes when the file does."""
     return f"{info.st_size}-{info.st_mtime_ns}-{info.st_ctime_ns}-{info.st_ino}" if info else ""
 
 
 def changed_at(info: os.stat_result) -> int:
-    """`mv`, `cp -p` and `touch` can keep or set the modification time, but not the status time."""
+    """The status time, which `mv`, `cp -p` and `touch` cannot keep or set."""
     return max(info.st_ctime_ns, info.st_mtime_ns) if os.name == "nt" else info.st_ctime_ns
 
 
-def checkout_mode(executable: bool) -> int:
+def checkout_mode(*, executable: bool) -> int:
     """The mode that git gives a file."""
     mask = os.umask(0)
     os.umask(mask)
@@ -101,8 +106,7 @@ class Tree:
 
     def __init__(self, root: str) -> None:
         self.root = root
-        self._real_folders = {"": True}
-        self._folders: dict[str, os.stat_result] = {}
+        self._real_folders = {"": True, os.path.splitdrive(root)[0]: True}
 
     def stat(self, path: str) -> os.stat_result | None:
         """None unless a file or a link is there."""
@@ -129,19 +133,6 @@ class Tree:
         folder, _, name = path.rpartition("/")
         listed = name in os.listdir(locations.absolute(self.root, folder))
         return listed and (not folder or self._is_spelled_so(folder))
-
-    def folders_above(self, path: str) -> list[os.stat_result]:
-        """Those that exist, from the nearest up to the root."""
-        found = []
-        while path:
-            path = path.rpartition("/")[0]
-            try:
-                if path not in self._folders and self.is_real_folder(path):
-                    self._folders[path] = os.stat(locations.absolute(self.root, path))
-            except OSError:
-                continue
-            found += [self._folders[path]] if path in self._folders else []
-        return found
 
     def is_real_folder(self, path: str) -> bool:
         if path not in self._real_folders:

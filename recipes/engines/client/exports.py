@@ -60,6 +60,13 @@ def source_line(session_id: str) -> str:
     return _source_if_present(state.session_store(session_id).path(ENTRY_SCRIPT))
 
 
+def source_before_commands(path: str) -> None:
+    """On SessionStart: have the shell source a script before each command, whenever it exists."""
+    env_file = os.environ.get("CLAUDE_ENV_FILE")
+    if env_file:
+        _add_line_once(env_file, os.fsencode(_source_if_present(path)))
+
+
 def stored_scripts(recipe: str) -> list[str]:
     """The paths of a recipe's scripts in all sessions.
 

@@ -6,6 +6,7 @@ import os
 
 from common import git
 from common.repository import branch
+from recipes.engines.changes import recovery
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,6 +74,20 @@ class Repository:
             self.root, *specs, ignored="matching", trusted=self._trusted, timeout=timeout
         )
         return {entry.path.rstrip("/"): _letters(entry) for entry in status.entries}
+
+    def hidden_edits(self, paths: list[str], *, with_skipped: bool = True) -> dict[str, str]:
+        """Entries like those of `status`, for the files under some paths that it takes for clean.
+
+        git's own commands leave a skip-worktree file alone, so they pass `with_skipped=False`.
+        """
+        if not paths:
+            return {}
+        self._deadline.check()
+        edited = recovery.hidden_edits(self.root, paths, trusted=self._trusted)
+        if edited and not with_skipped:
+            skipped = {row[2:] for row in self.names("ls-files", "-t") if row[0] == "S"}
+            edited = [path for path in edited if path not in skipped]
+        return dict.fromkeys(edited, " M")
 
     def tracks_under(self, relative: str) -> bool:
         return bool(self.names("ls-files", "--", ":(literal)" + relative))

@@ -22,6 +22,7 @@ class GuardSettings:
     project_dir:  where the session started.
     agent_owns:   whether all uncommitted content of a file is the agent's own, with a copy in
                   the store.
+    store_holds:  whether the store has a copy of a file.
     trusts:       whether git may run the filters of the repository at a root.
     environment:  the shell's variables. The default is those of this process.
     seconds:      how long one command line may take to judge.
@@ -35,6 +36,7 @@ class GuardSettings:
         disposable_paths: Iterable[str] = (),
         project_dir: str = "",
         agent_owns: Callable[[str], bool] = _never,
+        store_holds: Callable[[str], bool] = _never,
         trusts: Callable[[str], bool] = _never,
         environment: dict[str, str] | None = None,
         seconds: float = MAX_SECONDS,
@@ -44,6 +46,7 @@ class GuardSettings:
         self.disposable_paths = list(disposable_paths)
         self.project_dir = project_dir
         self.agent_owns = agent_owns
+        self.store_holds = store_holds
         self.trusts = trusts
         self.environment = environment
         self.seconds = seconds

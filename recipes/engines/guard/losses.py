@@ -1,4 +1,4 @@
-"""What would be lost for good with a path. It asks the file system, git and the record."""
+"""What would be lost for good with a path. `changes.recovery` judges each file."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ import os
 
 from common.text import count
 from recipes.engines import file_kinds
+from recipes.engines.changes import recovery
 from recipes.engines.guard.git_queries import IGNORED, UNTRACKED
 from recipes.engines.guard.predicted_state import PredictedState
 from recipes.engines.guard.workspace import Workspace
-from recipes.engines.shell.command import join_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,9 +19,7 @@ if TYPE_CHECKING:
     from recipes.engines.guard.guard_settings import GuardSettings
     from recipes.engines.shell.command import Command
 
-_EXECUTABLE_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\x00")
 _DELETED = (" D", "D ")
-_MAX_VISITED = 5000
 _MAX_FOUND = 7
 #: With more paths than this, a deletion is a bulk one, even if each is named.
 _MAX_NAMED = 50
@@ -40,7 +38,7 @@ class Losses:
         environment = next(iter(checked)).script.environment
         self.workspace = Workspace(cwd, settings, environment, deadline)
         self.predicted = PredictedState(self.workspace, checked, deadline)
-        self._agent_owns = settings.agent_owns
+        self._settings = settings
         self._deadline = deadline
 
     def with_paths(self, paths: list[str], command: Command, *, named: bool) -> list[str]:
@@ -50,17 +48,27 @@ class Losses:
         """
         named = named and len(paths) <= _MAX_NAMED
         texts: list[str] = []
-        unsaved: dict[Repository, dict[str, str]] = {}
+        in_git: dict[Repository, list[str]] = {}
         for path in filter(self._may_hold_work, paths):
             repository = self.workspace.repository_of(path)
-            if repository is None or path == repository.root:
-                texts += self._without_git(path, repository, command, named=named)
+            if self.predicted.is_copied(path, command):
                 continue
-            entries = self.unsaved(repository, self._entries_at(repository, path, command), command)
-            if entries and not (named and self.is_agents_file(path)):
-                unsaved.setdefault(repository, {}).update(entries)
-        for repository, entries in unsaved.items():
-            texts += self.describe(repository, entries)
+            if repository is None:
+                texts += self._outside_git(path, command, named=named)
+            elif path == repository.root:
+                texts += self._with_repository(path, command)
+            else:
+                in_git.setdefault(repository, []).append(path)
+        for repository, inside in in_git.items():
+            entries: dict[str, str] = {}
+            for path in inside:
+                entries.update(self._entries_at(repository, path, command))
+            rest = [repository.relative(path) for path in inside]
+            hidden = repository.hidden_edits([path for path in rest if path not in entries])
+            entries = {**hidden, **entries}
+            texts += self.describe(
+                repository, self.unsaved(repository, entries, command, named=named)
+            )
         return texts
 
     def _may_hold_work(self, path: str) -> bool:
@@ -69,21 +77,9 @@ class Losses:
             return False
         return not self.workspace.is_scratch(path)
 
-    def _without_git(
-        self, path: str, repository: Repository | None, command: Command, *, named: bool
-    ) -> list[str]:
-        """The losses with a path that is outside git, or that takes its repository with it."""
-        if self.predicted.is_copied(path, command):
-            return []
-        if repository:
-            return self._with_repository(path, command)
-        if named and self.is_agents_file(path):
-            return []
-        return self._outside_git(path, command)
-
-    def is_agents_file(self, path: str) -> bool:
-        """Whether all that the file holds beyond git is the agent's, and the store has a copy."""
-        return os.path.isfile(path) and self._agent_owns(path)
+    def is_in_store(self, path: str) -> bool:
+        """Whether undo could give the file back after an ordinary rewrite."""
+        return self._settings.store_holds(path)
 
     def describe(self, repository: Repository, entries: dict[str, str]) -> list[str]:
         """A description of each entry of a status, with its repository if that is another one."""
@@ -107,78 +103,65 @@ class Losses:
         return {name: code for name, code in entries.items() if name.startswith(relative + "/")}
 
     def unsaved(
-        self, repository: Repository, entries: dict[str, str], command: Command
+        self, repository: Repository, entries: dict[str, str], command: Command, named: bool = False
     ) -> dict[str, str]:
         """The entries of a status whose content nothing could give back."""
+        judge = self._recovery(repository.root, repository, named=named)
         found = {}
         for relative, code in entries.items():
             self._deadline.check()
             path = f"{repository.root}/{relative}"
             if code in _DELETED or self.workspace.is_configured_disposable(path):
                 continue
-            is_new = code in (UNTRACKED, IGNORED)
-            if is_new and not self._is_worth_keeping(repository, relative, code, command):
-                continue
-            if not self.predicted.is_copied(path, command):
+            if code in (UNTRACKED, IGNORED):
+                # A repository of dotfiles ignores everything.
+                ignored = code == IGNORED and repository.root != self.workspace.home
+                is_lost = bool(self._lost(judge, path, command, ignored=ignored, limit=1))
+            else:
+                is_lost = not (named and self._settings.agent_owns(path))
+            if is_lost and not self.predicted.is_copied(path, command):
                 found[relative] = code
         return found
 
-    def _is_worth_keeping(
-        self, repository: Repository, relative: str, code: str, command: Command
-    ) -> bool:
-        """Whether an untracked or ignored path holds anything but output."""
-        path = f"{repository.root}/{relative}"
-        if os.path.islink(path) or _is_output(repository, relative, code):
-            return False
-        # Ignoring a file marks it as output, unless it looks like data or a document. A
-        # repository of dotfiles ignores everything.
-        is_dotfiles = repository.root == self.workspace.home
-        presumed_output = code == IGNORED and not is_dotfiles and not file_kinds.is_data(relative)
-        if os.path.isdir(path):
-            return bool(self._outside_git(path, command, presumed_output=presumed_output))
-        if presumed_output and not file_kinds.is_written_by_hand(relative):
-            return False
-        return _has_content(path)
+    def _recovery(
+        self, root: str, repository: Repository | None, *, named: bool
+    ) -> recovery.Recovery:
+        in_project = self.workspace.is_in_project(root)
+        return recovery.Recovery(
+            root,
+            tracks=repository.tracks_under if repository else recovery.never,
+            agent_owns=self._settings.agent_owns if named else recovery.never,
+            store_holds=self._settings.store_holds if in_project else recovery.never,
+            check_time=self._deadline.check,
+        )
 
-    def _outside_git(
-        self, top: str, command: Command, *, presumed_output: bool = False
+    def _outside_git(self, path: str, command: Command, *, named: bool) -> list[str]:
+        """Descriptions of the files at or under a path that lies in no repository."""
+        judge = self._recovery(self.workspace.base_of(path), None, named=named)
+        texts = self._lost(judge, path, command, ignored=False, limit=_MAX_FOUND)
+        if len(texts) < _MAX_FOUND:
+            return texts
+        return [*texts[: _MAX_FOUND - 2], f"the rest of {self.workspace.display(path)}"]
+
+    def _lost(
+        self, judge: recovery.Recovery, top: str, command: Command, *, ignored: bool, limit: int
     ) -> list[str]:
-        """Descriptions of the files at or under a path that git has no copy of.
-
-        In a folder that is `presumed_output`, only data and documents count. Any other tree that
-        is too big to read counts as a loss.
-        """
-        display = self.workspace.display
-        if self.workspace.is_disposable(top):
-            return []
-        if not os.path.isdir(top):
-            return [f"{display(top)}, not in git"] if _has_content(top) else []
-        found: list[str] = []
-        visited = 0
-
-        def note_unreadable(error: OSError) -> None:
-            found.append(f"{display(error.filename)}, which cannot be read")
-
-        for folder, folders, files in os.walk(top, onerror=note_unreadable):
-            self._deadline.check()
-            visited += len(files) + 1
-            folder = join_path("/", folder)
-            is_repository = ".git" in folders or ".git" in files
-            if is_repository:
-                found += self._with_repository(folder, command)
-            if is_repository or any(name in files for name in file_kinds.TOOL_FOLDER_MARKERS):
-                folders.clear()
-            else:
-                folders[:] = sorted(
-                    name for name in folders if not file_kinds.is_generated_name(name)
-                )
-                kept = _files_worth_keeping(top, folder, files, presumed_output=presumed_output)
-                found += [f"{display(path)}, not in git" for path in kept]
-            if visited > _MAX_VISITED and presumed_output and len(found) < _MAX_FOUND:
+        """Descriptions of the first few losses at or under a path that git does not track."""
+        relative = top[len(judge.root) :].strip("/")
+        if relative and os.path.isdir(top) and not os.path.islink(top):
+            relative += "/"
+        texts: list[str] = []
+        for lost in judge.lost_with(relative, ignored=ignored):
+            path = f"{judge.root.rstrip('/')}/{lost}".rstrip("/")
+            if os.path.lexists(path + "/.git"):
+                texts += self._with_repository(path, command)
+            elif os.path.isdir(path):
+                texts.append(f"{self.workspace.display(path)}, which cannot be read")
+            elif not self.workspace.is_configured_disposable(path):
+                texts.append(f"{self.workspace.display(path)}, not in git")
+            if len(texts) >= limit:
                 break
-            if visited > _MAX_VISITED or len(found) >= _MAX_FOUND:
-                return [*found[: _MAX_FOUND - 2], f"the rest of {display(top)}"]
-        return found
+        return texts
 
     def _with_repository(self, root: str, command: Command) -> list[str]:
         """The losses with a whole clone: none when it is clean and a remote has its commits."""
@@ -192,45 +175,3 @@ class Losses:
             if unpushed:
                 texts.append(f"{name}, {count(unpushed, 'commit')} on no remote")
         return texts
-
-
-def _is_output(repository: Repository, relative: str, code: str) -> bool:
-    """Whether an untracked or ignored path is generated, or lies in a folder of output."""
-    if file_kinds.is_generated(relative):
-        return True
-    if code == IGNORED and not file_kinds.DEPENDENCY_FOLDERS.isdisjoint(relative.split("/")):
-        return True
-    is_folder = os.path.isdir(f"{repository.root}/{relative}")
-    folder = file_kinds.output_folder(relative, is_folder=is_folder)
-    return bool(folder) and (code == IGNORED or not repository.tracks_under(folder))
-
-
-def _files_worth_keeping(
-    top: str, folder: str, names: list[str], *, presumed_output: bool
-) -> list[str]:
-    """The first few files of a folder under `top` that are no output, and have content."""
-    kept: list[str] = []
-    for name in sorted(names):
-        path = join_path(folder, "./" + name)
-        if presumed_output:
-            is_work = file_kinds.is_written_by_hand(path[len(os.path.dirname(top)) + 1 :])
-        else:
-            is_work = not file_kinds.is_generated_name(name)
-        if (is_work or file_kinds.is_data_name(name)) and _has_content(path):
-            kept.append(path)
-        if len(kept) == _MAX_FOUND:
-            break
-    return kept
-
-
-def _has_content(path: str) -> bool:
-    """False for links, empty and special files, and compiled programs."""
-    try:
-        if os.path.islink(path) or not os.path.isfile(path) or not os.path.getsize(path):
-            return False
-        if not os.access(path, os.X_OK):
-            return True
-        with open(path, "rb") as file:
-            return not file.read(4).startswith(_EXECUTABLE_STARTS)
-    except OSError:
-        return True

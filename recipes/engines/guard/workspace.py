@@ -116,6 +116,13 @@ class Workspace:
     def is_in_project(self, path: str) -> bool:
         return any(is_within(path, project) for project in self.projects if project != self.home)
 
+    def base_of(self, path: str) -> str:
+        """For a path outside git, the folder above which names say nothing of it."""
+        for base in (*self.projects, self.home):
+            if base and is_within(path, base) and not self._is_above_home(base, path):
+                return base
+        return os.path.dirname(path) if self.is_system(path) else "/"
+
     def is_configured_disposable(self, path: str) -> bool:
         """Whether `disposable_paths` covers the path."""
         for glob in self._settings.disposable_paths:

@@ -6,15 +6,14 @@ import filecmp
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
-from common import git, repository
-from recipes.engines import file_kinds
+from common import git
+from recipes.engines.changes import recovery
+from recipes.engines.changes.snapshot import is_listed
 from recipes.engines.gitpython import DEFAULT_TIMEOUT, Repo
 from recipes.engines.worktrees.worktree_registry import WorktreeRecord
 
 _SUBMODULE_MODE = "160000"
-_ORDINARY_ENTRY = "H"  # in `git ls-files -v`: neither assume-unchanged nor skip-worktree
 _READ_BYTES = 1 << 20
 
 
@@ -27,19 +26,8 @@ def uncommitted_paths(worktree: Repo) -> list[str]:
         worktree.root, untracked="normal", trusted=worktree.trusted, timeout=DEFAULT_TIMEOUT
     )
     paths = [entry.path for entry in status.entries]
-    paths += _hidden_edits(worktree)
+    paths += recovery.hidden_edits(worktree.root, [], trusted=worktree.trusted)
     return list(dict.fromkeys(paths))
-
-
-def _hidden_edits(worktree: Repo) -> Iterator[str]:
-    """The files under `--assume-unchanged` or `--skip-worktree` that differ from the index."""
-    for entry in worktree.list_files("-v", "--stage"):
-        fields, _, name = entry.partition("\t")
-        tag, _mode, blob_id, _stage = fields.split()
-        if tag == _ORDINARY_ENTRY or not os.path.isfile(os.path.join(worktree.root, name)):
-            continue
-        if worktree.git.hash_object("--", name) != blob_id:
-            yield name
 
 
 def has_submodules(worktree: Repo) -> bool:
@@ -95,16 +83,12 @@ def _is_same_path(one: str, other: str) -> bool:
 
 
 def unrebuildable_files(worktree: Repo) -> Iterator[str]:
-    """The ignored files that no build makes again, and any ignored repository, as `name/`.
-
-    A folder named like build output is that only if git ignores it for itself. A tracked `bin/`
-    may hold a local script, and an ignored `data/` a `target/` of labels.
-    """
+    """The ignored files that no build makes again, and any ignored repository, as `name/`."""
     entries = worktree.list_files("--others", "--ignored", "--exclude-standard", "--directory")
-    folders = [entry.removesuffix("/") for entry in entries if entry.endswith("/")]
-    build_folders = {name for name in folders if file_kinds.is_rebuildable(Path(name).name)}
+    folders = {entry for entry in entries if entry.endswith("/")}
+    judge = recovery.Recovery(worktree.root, tracks=lambda folder: not is_listed(folders, folder))
     for entry in _outermost(entries):
-        yield from _search(worktree.root, entry.rstrip("/"), build_folders, in_build=False)
+        yield from judge.lost_with(entry, ignored=True)
 
 
 def _outermost(entries: list[str]) -> Iterator[str]:
@@ -116,41 +100,6 @@ def _outermost(entries: list[str]) -> Iterator[str]:
         if entry.endswith("/"):
             folder = entry
         yield entry
-
-
-def _search(root: str, name: str, build_folders: set[str], *, in_build: bool) -> Iterator[str]:
-    """Yield what cannot be rebuilt at or below one ignored path."""
-    path = Path(root, name)
-    if path.is_symlink():
-        return
-    if path.is_file():
-        if not _is_rebuildable_file(name, in_build=in_build):
-            yield name
-    elif repository.git_dir(str(path)):
-        yield f"{name}/"
-    elif path.is_dir():
-        in_build = in_build or name in build_folders
-        for child in _children_to_search(path):
-            yield from _search(root, f"{name}/{child}", build_folders, in_build=in_build)
-
-
-def _is_rebuildable_file(name: str, *, in_build: bool) -> bool:
-    """Judge a file by its whole path in a build folder or a cache, and elsewhere by its name."""
-    if in_build or file_kinds.cache_in(name):
-        return file_kinds.is_rebuildable(name)
-    return file_kinds.is_rebuildable(Path(name).name)
-
-
-def _children_to_search(folder: Path) -> list[str]:
-    """The names in a folder, unless a tool has filled it."""
-    if folder.name in file_kinds.PACKAGE_FOLDERS:
-        return []
-    children = sorted(os.listdir(folder))
-    if "pyvenv.cfg" in children:
-        return ["src"]  # where `pip install -e` clones to
-    if any(marker in children for marker in file_kinds.TOOL_FOLDER_MARKERS):
-        return []
-    return children
 
 
 def file_digests(root: str, names: Iterable[str]) -> dict[str, str]:

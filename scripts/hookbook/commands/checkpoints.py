@@ -19,13 +19,13 @@ from typing import Any
 from common.text import count, one_line
 from hookbook import checkpoint_view as view
 from hookbook.console import Console, StyledText
-from recipes.engines.changes import history, locations, steps, undo
+from recipes.engines.changes import locations, steps
 from recipes.engines.changes.history import Checkpoint
-from recipes.engines.changes.limits import Limits
 from recipes.engines.changes.snapshot import Snapshot
 from recipes.engines.changes.versions import ABSENT, COPIED, IN_GIT, UNCOPIED, Copies, Version
 
 RECIPES = ("checkpoints",)
+MAIN_KINDS = (steps.AGENT, steps.PROMPT, steps.UNDO)
 MAX_LISTED = 20
 MAX_LEFT_OUT_LISTED = 10
 SHORT_LABEL_LENGTH = 44
@@ -34,22 +34,25 @@ FULL_LABEL_LENGTH = 400
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("id", nargs="?", metavar="ID", help="a checkpoint")
-    parser.add_argument("--all", action="store_true", help="older ones too, and your own changes")
+    parser.add_argument("--all", action="store_true", help="every version, your own saves too")
     parser.add_argument("--json", action="store_true", help="print JSON, with older ones too")
 
 
 def run(args: Namespace, console: Console) -> int:
     root = locations.outermost(console.project.root)
-    undo.catch_up(root, Limits(console.config), console.project.trusts)
-    checkpoints = history.load(root)
+    trees = view.load_trees(console)
+    roots = {checkpoint: tree for tree, known in trees.items() for checkpoint in known}
+    checkpoints = sorted(roots, key=lambda checkpoint: checkpoint.time)
     if args.id:
-        checkpoints = [view.find(checkpoints, args.id, console)]
+        view.find(checkpoints, args.id, console)
+        checkpoints = [checkpoint for checkpoint in checkpoints if checkpoint.id == args.id]
     elif not args.all:
-        checkpoints = [checkpoint for checkpoint in checkpoints if checkpoint.kind != steps.PERSON]
+        checkpoints = [checkpoint for checkpoint in checkpoints if checkpoint.kind in MAIN_KINDS]
     if args.json:
-        console.json([_as_json(root, checkpoint) for checkpoint in reversed(checkpoints)])
+        console.json([_as_json(roots[one], one) for one in reversed(checkpoints)])
     elif args.id:
-        _show_one(console, root, checkpoints[0])
+        for checkpoint in checkpoints:
+            _show_one(console, roots[checkpoint], checkpoint)
     else:
         listed = checkpoints if args.all else checkpoints[-MAX_LISTED:]
         _show_list(console, listed, total=len(checkpoints))
@@ -108,7 +111,7 @@ def _show_left_out(console: Console, root: str) -> None:
     if files:
         parts.append(view.format_paths(sorted(files), MAX_LEFT_OUT_LISTED))
     if parts:
-        console.say(f"Too much to keep a copy of: {', '.join(filter(None, parts))}", "yellow")
+        console.say(f"No copy is kept of: {', '.join(filter(None, parts))}", "yellow")
 
 
 def _as_json(root: str, checkpoint: Checkpoint) -> dict[str, Any]:

@@ -2,8 +2,8 @@
 
 It deletes those of all projects, unless --project is given. Nothing can then be undone. The values
 that env-file has stored go in either case; an open session loads its own again. The log, compaction
-notes and test output stay. In a terminal it asks first, and as a slash command it only shows, until
-you add --yes.
+notes and test output stay. In a terminal it asks first. Anywhere else it only shows, until you add
+--yes.
 
 examples:
   hookbook purge
@@ -52,11 +52,12 @@ def run(args: Namespace, console: Console) -> int:
         return 0
 
     description = " and ".join(parts)
-    if console.in_session and not args.yes:
+    agreed = args.yes or console.confirm(f"Delete {description}?")
+    if agreed is None:
         again = console.command("purge --yes --project" if args.project else "purge --yes")
         console.say(f"This would delete {description}. To do it: {again}")
-        return 0
-    if not args.yes and console.confirm(f"Delete {description}?") is False:
+        return 0 if console.in_session else 1  # a slash command is meant only to show
+    if not agreed:
         return 1
     if files:
         shutil.rmtree(folder)

@@ -121,7 +121,8 @@ def _needs_a_copy(path: str, effect: Effect, judge: Judge) -> bool:
         return False
     name = os.path.basename(path)
     is_source = not file_kinds.is_secret(name) and not file_kinds.is_database(name)
-    if effect.is_rewrite and is_source and workspace.is_in_project(path):
-        judge.note(command, f"rewrites {workspace.display(path)}, as the Write tool would")
+    is_ordinary = effect.is_rewrite and is_source and workspace.is_in_project(path)
+    if is_ordinary and judge.losses.is_in_store(path):
+        judge.note(command, f"rewrites {workspace.display(path)}, of which undo has a copy")
         return False
     return True

@@ -57,9 +57,10 @@ def _enters_submodules(call: GitCall, judge: Judge, repository: Repository) -> b
 def _entries_before(call: GitCall, judge: Judge, repository: Repository) -> dict[str, str]:
     """What is uncommitted, and for a reset to another commit, what this line has just committed."""
     status = judge.losses.predicted.status(repository, call.command)
+    entries = {**repository.hidden_edits(["."], with_skipped=False), **status.entries}
     if call.subcommand == "reset" and call.operands not in ([], ["HEAD"], ["@"]):
-        return {**status.committed, **status.entries}
-    return status.entries
+        return {**status.committed, **entries}
+    return entries
 
 
 def _is_discarded(code: str, discard: Discard) -> bool:
@@ -172,14 +173,15 @@ def _report(
 ) -> None:
     """Report those of the entries that are unsaved. The agent may name and take its own files."""
     command = call.command
-    lost = judge.losses.unsaved(repository, entries, command)
-    for spec in dict.fromkeys(specs):
-        if not lost or pattern_of(spec):
-            continue
+    losses = judge.losses
+    lost = losses.unsaved(repository, entries, command)
+    for spec in dict.fromkeys(specs if lost else ()):
         judge.deadline.check()
         path = judge.workspace.physical(join_path(call.directory or "/", spec))
         relative = repository.relative(path)
-        if relative in lost and judge.losses.is_agents_file(path):
+        if pattern_of(spec) or relative not in lost:
+            continue
+        if not losses.unsaved(repository, {relative: lost[relative]}, command, named=True):
             judge.note(command, f"{relative} holds only the agent's own changes")
             del lost[relative]
     if lost:

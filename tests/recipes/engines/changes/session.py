@@ -1,9 +1,9 @@
 """A session whose events reach the record within the test's process, which is much quicker."""
 
 import io
+import json
 import os
 import subprocess
-import time
 import uuid
 
 from common import events
@@ -12,16 +12,18 @@ from common.context import Context
 from common.recipe import Recipe
 from hookbook import cli
 from hookbook.console import Console
+from recipes import block_dangerous_commands, checkpoints
 from recipes.engines.changes import ownership, queries, tracking
-
-TICK = 0.025  # more than a file's clock can lag
 
 
 class Session:
     def __init__(self, stage):
-        self.stage, self.id, self.cwd = stage, str(uuid.uuid4()), stage.root
+        self.stage = stage
+        self.id = str(uuid.uuid4())
+        self.cwd = stage.root
         self.recipe = Recipe("any-user-of-the-record", "")
         self.said = []
+        self.told_model = ""
 
     def context(self, name="Stop", **fields):
         payload = {"hook_event_name": name, "session_id": self.id, "cwd": str(self.cwd), **fields}
@@ -34,16 +36,17 @@ class Session:
     def send(self, name, **fields):
         context = self.context(name, **fields)
         answer = tracking.keep_record(context.event, context)
-        self.said += [answer.parts["message"]] if answer else []
+        answer = checkpoints.tell_of_losses(context.event, context) + answer
+        if answer:
+            self.said.append(answer.parts["message"])
+            self.told_model = answer.parts.get("context", "")
         return context
 
     def prompt(self, text="Go on."):
-        time.sleep(TICK)
         self.send("UserPromptSubmit", prompt=text, prompt_id=str(uuid.uuid4()))
 
     def begin(self, tool, agent_id="", **tool_input):
         call = {"tool_name": tool, "tool_input": tool_input, "tool_use_id": uuid.uuid4().hex}
-        time.sleep(TICK)
         self.send("PreToolUse", agent_id=agent_id, **call)
         return call
 
@@ -73,7 +76,20 @@ class Session:
         return by_path(queries.since_start(self.context()))
 
     def owns(self, path):
-        return ownership.agent_owns(self.config, self.id, str(self.cwd / path))
+        return ownership.StoredFiles(self.config, self.id).agent_owns(str(self.cwd / path))
+
+    def is_stopped(self, command="", tool="Bash", **tool_input):
+        """Whether the guard objects to a call, which is not run."""
+        fields = {"tool_name": tool, "tool_input": {"command": command, **tool_input}}
+        payload = self.context("PreToolUse", tool_use_id=uuid.uuid4().hex, **fields)
+        context = Context(block_dangerous_commands.recipe, payload.event, self.config)
+        judge = block_dangerous_commands.judge if command else block_dangerous_commands.judge_write
+        return judge(context.event, context) is not None
+
+    def visit_checkpoints(self):
+        """Force each checkpoint's files back in turn."""
+        for point in json.loads(self.cli("checkpoints", "--all", "--json")[1]):
+            yield self.cli("undo", "--yes", "--force", "--only", point["id"])
 
     def cli(self, *words):
         """The exit status, and all that was printed."""

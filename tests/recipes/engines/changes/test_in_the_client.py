@@ -43,10 +43,11 @@ def test_a_save_at_the_permission_prompt_stays_and_a_subagent_is_undone(stage, c
     stage.only("checkpoints")
     decision = {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}
     answer = json.dumps({"hookSpecificOutput": decision})
-    person = {"type": "command", "command": f"sleep 1; echo mine > mine; sleep 1; echo '{answer}'"}
+    save = "echo mine > mine; echo saved >> README.md"
+    person = {"type": "command", "command": f"sleep 1; {save}; sleep 1; echo '{answer}'"}
     helper = tool("Agent", description="Help", prompt="HELPER", run_in_background=False)
-    client.run(
-        tool("Bash", command="touch made"),
+    run = client.run(
+        tool("Bash", command="touch made && git checkout ."),
         helper,
         "Done.",
         lanes={"HELPER": [tool("Write", file_path=str(stage.root / "helped"), content="x"), "Ok."]},
@@ -54,9 +55,10 @@ def test_a_save_at_the_permission_prompt_stays_and_a_subagent_is_undone(stage, c
         settings={"hooks": {"PermissionRequest": [{"hooks": [person]}]}},
     )
     assert set(tree(stage.root)) == {"README.md", "mine", "made", "helped"}
+    assert "saved" not in stage.read("README.md") and run.model_saw("uncommitted work in README.md")
     listed = json.loads(stage.cli("checkpoints", "--json").stdout)
     assert stage.cli("undo", "--yes", listed[-1]["id"]).returncode == 0
-    assert set(tree(stage.root)) == {"README.md", "mine"}
+    assert set(tree(stage.root)) == {"README.md", "mine"} and "saved" in stage.read("README.md")
 
 
 def test_a_copy_works_for_a_teammate_without_the_plugin(stage, client_binary):

@@ -8,12 +8,11 @@ import re
 import shutil
 import subprocess
 import sys
-import time
 
 import pytest
 
-from recipes.engines.changes import early
-from tests.recipes.engines.changes.session import TICK, Session, tree
+from recipes.engines.changes import scan
+from tests.recipes.engines.changes.session import Session, tree
 from tests.support.sandbox import ROOT
 
 ENV = "TOKEN=hunter2-original\r\nPORT=1\r\n"
@@ -68,7 +67,7 @@ def test_everything_comes_back_and_git_is_not_touched(stage, session, command):
         "cp local/settings.ini 'notes/new one'",
     ],
 )
-def test_saves_since_the_last_look_come_back_too(stage, session, command):
+def test_saves_since_the_last_snapshot_come_back_too(stage, session, command):
     stage.write("tidy.sh", "rm -r src notes\n")
     session.prompt()
     stage.write("src/b.py", "saved while the model thought\n")
@@ -82,9 +81,9 @@ def test_saves_since_the_last_look_come_back_too(stage, session, command):
 def test_an_older_state_is_not_passed_off_as_a_save_that_has_no_copy(stage, session, monkeypatch):
     session.prompt()
     stage.write("src/b.py", "saved while the model thought\n")
-    monkeypatch.setattr(early, "MOST_COPIES", 0)
+    monkeypatch.setattr(scan, "MAX_COPIES", 0)
     session.runs("rm src/b.*")
-    assert session.said == ["hookbook: checkpoints hold no copy of src/b.py (now deleted)."]
+    assert "src/b.py was replaced or deleted, and checkpoints hold no copy" in session.said[0]
     assert "src/b.py: there is no copy" in session.cli("undo", "--yes")[1]
 
 
@@ -95,20 +94,61 @@ def test_what_git_does_not_know_of_a_tracked_file_comes_back(stage, session):
     (stage.root / "etc/private").chmod(0o600)
     (stage.root / "etc/shared").chmod(0o640)
     before = tree(stage.root)
-    time.sleep(TICK)
     session.prompt()
     session.runs("rm -r etc")
     session.undo()
     assert tree(stage.root) == before
 
 
-def test_a_file_that_was_moved_in_from_outside_stays(stage, session):
-    for file in (stage.write("../thesis.tex", "three years\n"), stage.root / "src/a.py"):
-        os.utime(file, (1e9, 1e9))
+def test_a_file_that_was_moved_in_goes_back_or_stays(stage, session):
+    thesis = stage.write("../thesis.tex", "three years\n")
+    stage.write(stage.folder / "tmp/upload.csv", "not recorded there\n")
     session.prompt()
-    session.runs("mv ../thesis.tex . && mv src/a.py c.py")
-    assert "thesis.tex: it may be your only copy" in session.undo()
-    assert stage.read("thesis.tex") == "three years\n" and not (stage.root / "c.py").exists()
+    session.runs("mv ../thesis.tex ../../tmp/upload.csv . && mv src/a.py c.py")
+    assert "upload.csv: it may be your only copy" in session.undo()
+    assert thesis.exists() and stage.read("upload.csv") and not (stage.root / "c.py").exists()
+
+
+def test_a_copy_stays_if_its_original_has_gone(stage, session):
+    session.prompt()
+    session.runs("cp src/a.py copy.py")
+    stage.git("checkout", "src")
+    assert "copy.py: it may be your only copy" in session.cli("undo", "--yes")[1]
+
+
+def test_a_named_file_outside_the_project_comes_back(stage, session):
+    plan = stage.write("../Documents/plan.md", "the only copy\n")
+    session.prompt()
+    session.writes("../Documents/plan.md", "new\n")
+    session.undo()
+    assert plan.read_text() == "the only copy\n"
+    session.runs("rm -r ../Documents")
+    session.undo("../Documents/plan.md")
+    assert plan.read_text() == "the only copy\n"
+
+
+def test_content_that_was_only_staged_can_be_had_back(stage, session):
+    stage.write("src/b.py", "staged\n")
+    stage.git("add", "src/b.py")
+    stage.write("src/b.py", "later\n")
+    session.prompt()
+    session.runs("git reset -q --hard")
+    text = session.undo()
+    assert stage.read("src/b.py") == "later\n"
+    session.undo("--force", re.search(r"is checkpoint (\w+)", text)[1])
+    assert stage.read("src/b.py") == "staged\n"
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
+def test_files_keep_their_owner(stage, session):
+    for path in ("src/a.py", ""):
+        os.chown(stage.root / path, 1000, 1000)
+    stage.git("config", "--global", "safe.directory", "*")
+    session.prompt()
+    session.runs("echo x >> src/a.py; rm -r notes")
+    session.undo()
+    owners = {(stage.root / path).stat().st_uid for path in ("src/a.py", "notes", "notes/todo.txt")}
+    assert owners == {1000}
 
 
 def test_a_nested_clone_has_its_own_checkpoints_and_its_loss_is_said(stage, session):
@@ -122,7 +162,7 @@ def test_a_nested_clone_has_its_own_checkpoints_and_its_loss_is_said(stage, sess
     assert stage.read("inner/w.txt") == "work\n"
     session.cwd = stage.root
     session.runs("rm -rf inner")
-    assert session.said == ["hookbook: checkpoints hold no copy of inner/ (now deleted)."]
+    assert "inner/ was replaced or deleted" in session.said[0]
 
 
 def test_a_commit_is_taken_back_in_the_files_but_not_in_the_branch(stage, session):
@@ -237,8 +277,7 @@ def test_a_file_that_cannot_be_copied_is_never_removed(stage, session):
     stage.configure("checkpoints", max_file_mb=1)
     session.prompt()
     session.runs("head -c 1500000 /dev/zero > big.bin; echo x > small.txt")
-    assert session.said == ["hookbook: checkpoints hold no copy of big.bin (over 1 MB)."]
-    assert "Too much to keep a copy of: big.bin" in session.cli("checkpoints")[1]
+    assert "No copy is kept of: big.bin" in session.cli("checkpoints")[1]
     assert "big.bin: no copy of it can be kept" in session.undo("--force")
     assert (stage.root / "big.bin").exists() and not (stage.root / "small.txt").exists()
     session.prompt()
@@ -342,6 +381,7 @@ def test_the_store_is_private_and_purge_deletes_it(stage, session):
     store = stage.state_dir / "changes"
     assert {path.stat().st_mode & 0o777 for path in [store, *store.rglob("*")]} == {0o600, 0o700}
     assert "To do it: /hookbook:purge --yes" in stage.slash("purge") and store.exists()
+    assert stage.cli("purge").returncode == 1 and store.exists()
     assert "Deleted" in stage.slash("purge --yes") and not store.exists()
     assert "Nothing to undo" in session.undo()
     session.prompt()

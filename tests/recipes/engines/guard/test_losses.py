@@ -54,6 +54,10 @@ def test_a_stop_names_each_file_as_text(example):
         ("research/ideas.md", True),
         ("uploads/1.png", True),
         ("infra/terraform.tfstate", True),
+        ("labels.csv", True),
+        ("scratch/try.py", True),
+        ("out/model.pt", True),
+        ("bin/deploy.sh", False),
         ("lib/index.js", False),
         ("public/api/index.md", False),
         ("vendor/pkg/schema.sql", False),
@@ -61,12 +65,33 @@ def test_a_stop_names_each_file_as_text(example):
         ("logs/dev.log", False),
     ],
 )
-def test_an_ignored_file_is_free_unless_no_build_gives_it_back(example, name, kept):
+def test_an_ignored_file_is_free_only_if_it_is_output_or_small_and_copied(example, name, kept):
     top = name.partition("/")[0]
-    example.commit({".gitignore": f"/{top}\n.env\n"})
+    example.commit({".gitignore": f"/{top}\n.env\n", "composer.json": "{}\n"})
     example.write({name: "content\n"})
     assert bool(example.rules(f"rm -rf {top}")) == kept
     assert bool(example.rules(f"git clean -fdX {top}")) == kept
+
+
+def test_without_a_copy_neither_a_rewrite_nor_a_doubtful_folder_passes(example):
+    example.commit({".gitignore": ".env\nout/\n"})
+    example.write({"out/results.json": "[3]\n", "notes.md": "mine\n"})
+    for line in ("rm -rf out", "cat > notes.md <<EOF\nnew\nEOF"):
+        assert example.rules(line) == []
+        assert example.rules(line, store_holds=lambda file: False)
+
+
+def test_bytes_that_git_only_seems_to_hold_are_a_loss(example):
+    example.git("config", "filter.strip.clean", "grep -v output")
+    attributes = "*.nb filter=strip\n"
+    example.commit({".gitattributes": attributes, "a.nb": "code\noutput\n", "b.nb": "code\n"})
+    example.commit({"local.ini": "a\n"})
+    example.git("update-index", "--assume-unchanged", "local.ini")
+    example.write({"local.ini": "mine\n"})
+    trusted = {"trusts": lambda root: True}
+    assert example.rules("rm b.nb", **trusted) == []
+    for line in ("rm a.nb", "rm local.ini", "echo > local.ini", "git checkout -- local.ini"):
+        assert example.rules(line, **trusted), line
 
 
 def test_a_folder_that_is_only_called_build_is_judged_by_git(example):

@@ -40,10 +40,14 @@ def stage(stage):
         (CONFLICT_WITHOUT_AN_OPERATION, "uncommitted changes in README.md"),
         ("echo KEY=2 > .env", "cannot be rebuilt: .env"),
         ("rm ../../shop/.env", "cannot be rebuilt: .env"),
-        ("mkdir build; touch build/a.js build/dev.db", "cannot be rebuilt: build/dev.db"),
-        ("mkdir data; touch data/upload.csv", "cannot be rebuilt: data/upload.csv"),
-        ("mkdir -p data/target; touch data/target/y.csv", "cannot be rebuilt: data/target/y.csv"),
-        ("mkdir bin; touch bin/a bin/a.local; git add bin; git commit -qm x", ": bin/a.local"),
+        ("mkdir build; echo 1 | tee build/a.js build/dev.db", "cannot be rebuilt: build/dev.db"),
+        ("mkdir data; echo 1 > data/upload.csv", "cannot be rebuilt: data/upload.csv"),
+        ("mkdir -p data/target; echo 1 > data/target/y.csv", "rebuilt: data/target/y.csv"),
+        (
+            "mkdir bin; echo 1 | tee bin/a bin/a.local; git add bin; git commit -qm x",
+            ": bin/a.local",
+        ),
+        ("mkdir build; echo 1 > build/model.pt", "cannot be rebuilt: build/model.pt"),
         ("git init -q build/clone", "cannot be rebuilt: build/clone/"),
         ("git init -q build/src/lib; touch build/pyvenv.cfg", "rebuilt: build/src/lib/"),
         ("git checkout -q --detach; git commit -qm x --allow-empty", "detached HEAD"),
@@ -66,9 +70,9 @@ def test_build_output_and_an_outdated_copy_are_no_reason_to_stay(stage):
     place = create(stage)
     stage.write(".env", "KEY=newer\n")
     for name in ("build/a.js", "node_modules/m/test.key", "build/c/CACHEDIR.TAG", "build/c/x.db"):
-        stage.write(str(place / name), "")
+        stage.write(str(place / name), "built")
     for name in ("app/build/lib/a.js", "removed-package/build/a.js", "data/.ruff_cache/a"):
-        stage.write(str(place / name), "")
+        stage.write(str(place / name), "built")
     assert remove(stage, place).silent and not place.exists() and branches(stage) == ["main"]
     assert remove(stage, place).silent
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from recipes.engines.changes import queries
-from tests.recipes.engines.changes.session import Session, by_path
+from recipes.engines.changes import attribution, queries
+from tests.recipes.engines.changes.session import Session, by_path, tree
 
 
 @pytest.fixture(autouse=True)
@@ -69,7 +69,8 @@ def test_what_git_brings_in_is_not_written(stage, session):
     stage.write("loose.py", "stashed too\n")
     stage.git("stash", "-qu")
     session.prompt()
-    changes = session.runs("git merge -q other && echo more >> c.py && git stash pop -q")
+    changes = session.runs("git merge -q other && echo more >> c.py")
+    changes.update(session.runs("git stash pop -q"))
     assert {path: change.written for path, change in changes.items()} == {
         "a.py": False,
         "b.py": False,
@@ -86,7 +87,7 @@ def test_what_is_written_and_committed_in_one_command_is_written(session):
     assert changes["a.py"].written and changes["a.py"].before() == b"a\n"
 
 
-def test_the_token_follows_the_agent_alone(stage, session):
+def test_the_token_follows_the_changes_during_writing_calls(stage, session):
     session.prompt()
     stage.write("b.py", "person\n")
     session.runs("mkdir -p __pycache__ build; touch __pycache__/a.pyc build/x test.db")
@@ -116,7 +117,7 @@ def test_two_sessions_keep_separate_records(stage, session):
     other = Session(stage)
     session.prompt()
     other.prompt()
-    slow = session.begin("Bash", command="make")
+    slow = session.begin("Bash", command="./edit")
     other.writes("b.py", "the other session\n")
     stage.write("a.py", "made\n")
     assert list(session.end(slow)) == ["a.py"]
@@ -131,3 +132,47 @@ def test_output_built_earlier_in_the_batch_is_no_change(stage, session):
     build = session.begin("Bash", command="npm run build")
     stage.write("dist/app.js", "built\n")
     assert not session.end(build, session.begin("Bash", command="node dist/app.js"))
+
+
+def test_the_gate_hears_of_changes_whoever_is_credited(stage, session):
+    session.prompt()
+    stage.write("b.py", "saved while nothing ran\n")
+    call = session.begin("Bash", command="pytest")
+    stage.write("a.py", "saved while tests ran\n")
+    stage.write("test.db", "a by-product\n")
+    session.end(call)
+    assert session.token and queries.changed_during_calls(session.context()) == ["a.py"]
+
+
+def test_a_background_command_counts_until_the_client_lists_it_no_more(stage, session):
+    session.prompt()
+    session.end(session.begin("Bash", command="./codemod", run_in_background=True))
+    session.send("Stop", background_tasks=[{"type": "shell", "status": "running"}])
+    stage.write("a.py", "later\n")
+    token = session.token
+    assert token and not session.since_start()["a.py"].certain
+    stage.write("b.py", "the person's\n")
+    session.prompt()
+    assert session.token == token
+
+
+def test_the_tree_is_laid_out_as_the_session_found_it(stage, session):
+    stage.write("a.py", "uncommitted\n").chmod(0o755)
+    stage.write(".env", "A=1\n")
+    (stage.root / "link").symlink_to("a.py")
+    (stage.root / "README.md").unlink()
+    before = tree(stage.root)
+    session.prompt()
+    session.runs("echo x | tee *.py new .env && git add -A && git commit -qm x")
+    assert queries.lay_out_initial_tree(session.context(), str(stage.folder / "then"))
+    assert tree(stage.folder / "then") == before
+    assert not queries.lay_out_initial_tree(Session(stage).context(), str(stage.folder / "other"))
+
+
+def test_a_large_branch_switch_adds_little_to_the_log(stage, session):
+    stage.git("checkout", "-qb", "side")
+    stage.commit({f"lib/{number}": "1\n" for number in range(300)})
+    session.prompt()
+    assert len(session.runs("git checkout -q main")) == attribution.MAX_FOLLOWERS
+    assert session.token and queries.changed_during_calls(session.context()) is None
+    assert "HEAD has moved" in session.undo() and not stage.git("status", "--short")

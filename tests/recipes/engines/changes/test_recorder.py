@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -28,7 +29,7 @@ def age(folder, seconds):
         os.utime(path, (time.time() - seconds,) * 2)
 
 
-def test_one_status_for_a_batch_that_may_write_and_none_for_reads(stage):
+def test_two_git_calls_for_a_call_that_may_write_and_none_for_reads(stage):
     calls, shim = stage.folder / "calls", stage.folder / "bin" / "git"
     shim.parent.mkdir()
     shim.write_text(f'#!/bin/sh\necho "$@" >> "{calls}"\nexec "{shutil.which("git")}" "$@"\n')
@@ -40,7 +41,7 @@ def test_one_status_for_a_batch_that_may_write_and_none_for_reads(stage):
     stage.stop()
     assert not calls.exists()
     stage.agent_runs("rm a.py")
-    assert len(calls.read_text().splitlines()) == 1
+    assert len(calls.read_text().splitlines()) == 2
 
 
 def test_python_starts_after_a_call_only_if_the_person_was_asked(stage):
@@ -59,7 +60,7 @@ def test_python_starts_after_a_call_only_if_the_person_was_asked(stage):
 
 def test_many_processes_record_one_batch_once(stage):
     stage.only("checkpoints").start()
-    call = {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_use_id": "one"}
+    call = {"tool_name": "Bash", "tool_input": {"command": "touch a.py"}, "tool_use_id": "one"}
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda _: stage.send("PreToolUse", **call), range(4)))
         stage.write("a.py", "made\n")
@@ -97,12 +98,12 @@ def test_no_secret_is_copied_while_checkpoints_is_off(stage, session):
 
 
 def test_too_many_files_are_left_out_and_named(stage, session, monkeypatch):
-    monkeypatch.setattr(survey, "MOST_UNTRACKED", 5)
+    monkeypatch.setattr(survey, "MAX_LISTED", 5)
     for number in range(9):
         stage.write(f"dump/{number}", "x")
     stage.write("notes", "mine")
     session.prompt()
-    assert "dump/ (over 5 untracked files)" in session.cli("checkpoints")[1]
+    assert "some of dump/ (over 5 changed files)" in session.cli("checkpoints")[1]
     session.runs("rm notes dump/0 dump/1")
     session.undo()
     assert stage.read("notes") == "mine" and len(os.listdir(stage.root / "dump")) == 9
@@ -161,3 +162,65 @@ def test_without_git_named_files_are_still_recorded(stage, session, monkeypatch)
     monkeypatch.setenv("PATH", str(stage.folder))
     assert session.writes("a.py", "1\n")["a.py"].before() == b"a\n"
     assert "git could not be started" in session.said[0]
+
+
+@pytest.mark.parametrize("command", ["./tidy", "make test"])
+def test_work_that_a_program_takes_is_announced_with_a_command_that_works(stage, session, command):
+    stage.write("my draft.md", "a week of thinking\n")
+    stage.write("a.py", "an hour\n")
+    session.prompt()
+    session.runs("echo more >> a.py")
+    assert not session.said
+    before = tree(stage.root)
+    call = session.begin("Bash", command=command)
+    session.shell("git clean -fdq && git checkout -q .")
+    session.end(call)
+    assert "my draft.md" in session.said[0] and "a.py" in session.told_model
+    for line in session.said[0].splitlines():
+        words = shlex.split(line.partition("To bring it back: ")[2])
+        session.undo(*words[words.index("undo") + 1 :])
+    assert tree(stage.root) == before
+
+
+def test_moving_stashing_or_naming_the_persons_work_is_no_news(stage, session):
+    stage.write("draft.md", "mine\n")
+    session.prompt()
+    for command in (
+        "git stash -qu",
+        "git stash pop -q",
+        "ls d* | xargs -I% mv % moved",
+        "rm moved",
+    ):
+        session.runs(command)
+    assert not session.said
+
+
+def test_overwriting_a_file_that_has_no_copy_is_said(stage, session):
+    stage.configure("checkpoints", max_file_mb=1)
+    stage.write("labels.csv", "1,labelled\n" * 100_000)
+    session.prompt()
+    assert session.is_stopped("cat > labels.csv <<EOF\na\nEOF")
+    assert session.is_stopped(tool="Write", file_path=str(stage.root / "labels.csv"))
+    session.runs("sed -i '2,$d' labels.csv")
+    assert len(session.said) == 1 and "labels.csv was replaced" in session.said[0]
+
+
+def test_writing_over_a_secret_asks_unless_the_agent_made_it(stage, session):
+    session.prompt()
+    session.writes(".env", "A=made-up\n")
+    assert not session.is_stopped(tool="Write", file_path=str(stage.root / ".env"))
+    stage.write(".env", "A=mine\n")
+    assert session.is_stopped(tool="Write", file_path=str(stage.root / ".env"))
+
+
+def test_what_the_guard_lets_go_from_a_doubtful_folder_comes_back(stage, session):
+    stage.commit({".gitignore": "/out/\n/bin/\n"})
+    for number in range(survey.MAX_IN_IGNORED_FOLDER + 10):
+        stage.write(f"out/{number}.json", f"[{number}]\n")
+    stage.write("bin/deploy.sh", "echo\n")
+    before = tree(stage.root)
+    session.prompt()
+    assert session.is_stopped("git clean -fdx") and not session.is_stopped("rm -rf out bin")
+    session.runs("rm -rf out bin")
+    session.undo()
+    assert tree(stage.root) == before

@@ -4,28 +4,27 @@ import time
 
 import pytest
 
-from recipes.engines.changes import call_times, queries
-from tests.recipes.engines.changes.session import TICK, tree
+from recipes.engines.changes import call_events, calls, queries
+from tests.recipes.engines.changes.session import Session, tree
 
 
 @pytest.fixture(autouse=True)
-def project(stage, session, monkeypatch):
+def project(stage, session):
     stage.commit({"a.py": "a\n", "b.py": "b\n"})
-    monkeypatch.setattr(call_times, "_REPORT_TAKES", 200_000_000)
     session.prompt()
 
 
 def asked(session, call, agent_id=""):
     fields = {key: call[key] for key in ("tool_name", "tool_input")}
     session.send("PermissionRequest", agent_id=agent_id, **fields)
-    time.sleep(TICK)
 
 
 def written(changes):
     return sorted(path for path, change in changes.items() if change.written)
 
 
-def test_a_save_at_a_permission_prompt_is_not_the_commands(stage, session):
+def test_a_save_at_a_permission_prompt_is_not_the_commands(stage, session, monkeypatch):
+    monkeypatch.setattr(call_events, "_REPORT_SECONDS", 0.2)
     first = session.begin("Bash", command="./first")
     stage.write("first.py", "agent\n")
     second = session.begin("Bash", command="./second")
@@ -40,14 +39,113 @@ def test_a_save_at_a_permission_prompt_is_not_the_commands(stage, session):
     assert (stage.read("a.py"), stage.read("b.py")) == ("a\n", "saved while deciding\n")
 
 
-def test_a_file_that_the_client_names_is_the_commands_however_late_it_says_so(stage, session):
-    call = session.begin("Bash", command="./generate")
+def test_a_save_that_the_allowed_command_overwrites_is_kept(stage, session):
+    call = session.begin("Bash", command="git reset -q --hard")
     asked(session, call)
-    stage.write("a.py", "agent\n")
-    time.sleep(0.3)
-    response = {"bashEditDiff": {"changedFiles": [str(stage.root / "a.py")]}}
-    session.send("PostToolUse", **call, tool_response=response, duration_ms=1)
+    stage.write("a.py", "saved while deciding\n")
+    call_events.at_shell_start(session.id, str(stage.root), "", "eval 'git reset -q --hard'")
+    session.shell("git reset -q --hard")
+    session.end(call)
+    session.undo()
+    assert stage.read("a.py") == "saved while deciding\n"
+
+
+def test_another_agents_command_does_not_start_the_one_that_waits(stage, session):
+    call = session.begin("Bash", command="sed -i s/a/b/ a.py")
+    asked(session, call)
+    call_events.at_shell_start(session.id, str(stage.root), "", "eval 'ls'")
+    stage.write("a.py", "mine\n")
+    session.send("Interrupt", reason="permission_denied")
+    assert written(session.since_start()) == []
+
+
+@pytest.mark.parametrize("command", ["pytest -q", "npm run build", "uv sync", "./slow"])
+def test_a_save_during_a_job_or_a_long_command_stays_the_persons(
+    stage, session, command, monkeypatch
+):
+    session.runs("echo 1 > earlier.py")
+    if command == "./slow":
+        monkeypatch.setattr(calls, "BRIEF_SECONDS", 0)
+    call = session.begin("Bash", command=command)
+    stage.write("a.py", "mine\n")
+    stage.write("idea.md", "mine too\n")
+    (stage.root / "b.py").unlink()
+    assert not any(change.certain for change in session.end(call).values())
+    assert session.is_stopped("git checkout -- a.py") and session.is_stopped("rm idea.md")
+    assert "may be yours: a.py, b.py, idea.md" in session.undo()
+    assert set(tree(stage.root)) == {"README.md", "a.py", "idea.md"}
+    session.undo("--force")
+    assert (stage.read("a.py"), stage.read("b.py")) == ("a\n", "b\n")
+
+
+def test_what_a_long_command_names_is_the_agents(stage, session):
+    call = session.begin("Bash", command="sed -i s/a/x/ a.py && pytest")
+    stage.write("a.py", "x\n")
+    stage.write("b.py", "mine\n")
     assert written(session.end(call)) == ["a.py"]
+
+
+def test_a_save_between_two_edits_of_a_batch_is_marked_and_restorable(stage, session):
+    batch = []
+    for command, text in (("./edit", "1\n"), ("pytest", "1\nmine\n"), ("./edit again", "2\n")):
+        batch.append(session.begin("Bash", command=command))
+        stage.write("a.py", text)
+    assert session.end(*batch)["a.py"].touched_since and not session.owns("a.py")
+    assert any("mine" in stage.read("a.py") for _ in session.visit_checkpoints())
+
+
+@pytest.mark.parametrize(
+    ("away", "back"),
+    [
+        ("git stash -q", "git stash pop -q"),
+        ("git stash -q", "git stash pop -q && echo more >> a.py"),
+        ("git diff > ../p.diff; git checkout -q .", "git apply ../p.diff"),
+        ("cp a.py ../saved; git checkout -q .", "sh -c 'cat ../saved > a.py'"),
+    ],
+)
+def test_the_persons_work_stays_theirs_when_it_comes_back(stage, session, away, back):
+    stage.write("a.py", "a\nmine\n")
+    session.runs(away)
+    assert written(session.runs(back)) == []
+    assert session.is_stopped("git checkout -- a.py")
+    session.cli("undo", "--yes")
+    assert "mine" in stage.read("a.py")
+
+
+def test_the_agents_work_stays_its_own_through_a_stash(session):
+    session.writes("a.py", "agent\n")
+    session.runs("git stash -q")
+    session.runs("git stash pop -q")
+    assert session.owns("a.py") and session.since_start()["a.py"].written and not session.said
+
+
+def test_a_session_closed_in_mid_command_misleads_no_later_undo(stage, session):
+    session.begin("Bash", command="sed -i s/b/x/ b.py && npm run dev")
+    stage.write("b.py", "the person works on\n")
+    later = Session(stage)
+    later.send("SessionStart", source="startup")
+    later.runs("sed -i s/a/broken/ a.py")
+    later.undo()
+    later.undo()
+    assert (stage.read("a.py"), stage.read("b.py")) == ("a\n", "the person works on\n")
+
+
+def test_another_sessions_record_hides_no_overwrite(stage, session):
+    Session(stage).runs("echo generated | tee a.py")
+    stage.write("a.py", "generated\nmine\n")
+    session.runs("./generate 2>/dev/null || echo generated > a.py")
+    session.undo()
+    assert stage.read("a.py") == "generated\nmine\n"
+
+
+@pytest.mark.parametrize("seconds", [-3600, 1, 3600])
+def test_the_disks_clock_need_not_be_the_machines(stage, session, monkeypatch, seconds):
+    real = time.time_ns
+    monkeypatch.setattr(time, "time_ns", lambda: real() + seconds * 10**9)
+    monkeypatch.setattr(time, "time", lambda: real() / 1e9 + seconds)
+    call = session.begin("Bash", command="./edit")
+    stage.write("a.py", "1\n")
+    assert written(session.end(call)) == written(session.writes("a.py", "2\n")) == ["a.py"]
 
 
 def test_an_edit_that_was_refused_claims_nothing(stage, session):
@@ -59,13 +157,11 @@ def test_an_edit_that_was_refused_claims_nothing(stage, session):
     assert "Nothing to undo" in session.undo()
 
 
-def test_esc_after_a_prompt_leaves_in_doubt_what_the_command_did_not_name(stage, session):
+def test_esc_leaves_in_doubt_a_command_that_may_not_have_been_allowed(stage, session):
     asked(session, session.begin("Bash", command="touch a.py && ./fix"))
     session.shell("echo x | tee *.py")
     session.send("Interrupt", reason="stop")
-    assert "a.py; maybe yours: b.py" in session.cli("checkpoints")[1]
-    session.undo()
-    assert (stage.read("a.py"), stage.read("b.py")) == ("a\n", "x\n")
+    assert "maybe yours: a.py, b.py" in session.cli("checkpoints")[1]
 
 
 def test_a_prompt_that_is_queued_does_not_end_the_call(stage, session):
@@ -84,7 +180,6 @@ def test_the_token_sees_an_edit_earlier_in_the_batch(stage, session):
 
 
 def test_the_persons_rename_is_not_the_commands(stage, session):
-    time.sleep(TICK)
     (stage.root / "b.py").rename(stage.root / "renamed.py")
     assert list(session.runs("touch new.py")) == ["new.py"]
 
@@ -105,8 +200,8 @@ def test_a_call_whose_end_nobody_saw_counts_but_is_not_claimed(stage, session):
     (stage.root / "b.py").unlink()
     session.prompt()
     assert session.token and written(session.since_start()) == []
-    assert "a.py: the change may be yours" in session.undo()
-    assert (stage.read("a.py"), stage.read("b.py")) == ("whose?\n", "b\n")
+    assert "may be yours: a.py, b.py" in session.undo()
+    assert stage.read("a.py") == "whose?\n"
 
 
 def test_undo_finds_what_a_killed_client_never_reported(stage, session):
@@ -128,7 +223,6 @@ def test_each_agents_batch_has_its_own_changes(stage, session):
 def test_a_subagent_that_esc_may_have_ended_claims_no_more(stage, session):
     session.begin("Bash", "helper", command="./slow")
     session.send("Interrupt")
-    time.sleep(TICK)
     stage.write("a.py", "person\n")
     session.prompt()
     assert written(session.since_start()) == []
@@ -137,7 +231,6 @@ def test_a_subagent_that_esc_may_have_ended_claims_no_more(stage, session):
 def test_a_command_is_over_once_its_agent_waits_for_a_subagent(stage, session):
     command = session.begin("Bash", command="./quick")
     agent = session.begin("Agent", prompt="Look around.")
-    time.sleep(TICK)
     stage.write("a.py", "person\n")
     assert session.end(command, agent) == {}
 
@@ -176,17 +269,38 @@ def test_a_repository_with_no_commit(stage, session):
     assert written(changes) == ["a.py", "b.py"] and changes["a.py"].before() == b"a\n"
 
 
-def test_outside_git_the_edited_files_are_recorded(stage, session):
+def test_outside_git_all_files_are_recorded(stage, session):
     session.shell("rm -rf .git")
     session.id = "plain"
     session.prompt()
     assert session.writes("a.py", "x\n")["a.py"].before() == b"a\n"
-    assert not session.writes("new.py", "x\n")["new.py"].existed
+    assert not session.writes("new.py", "n\n")["new.py"].existed
     assert session.owns("new.py") and not session.owns("a.py")
     assert session.writes("../elsewhere.txt", "x\n") == {}
     token = session.token
-    assert sorted(session.runs("rm n*.py; echo x > unseen.py")) == ["new.py"]
+    assert sorted(session.runs("ls | grep ^[bn] | xargs rm")) == ["b.py", "new.py"]
     assert session.token != token
+    session.undo()
+    assert stage.read("b.py") == "b\n"
+
+
+def test_a_folder_of_repositories_is_recorded_and_undone_as_one(stage, session):
+    session.shell("rm -rf .git; mkdir api; cd api; git init -q; echo 1 > x; git add x; echo 2 >> x")
+    session.id = "several"
+    session.prompt()
+    before = tree(stage.root)
+    call = session.begin("Bash", command="./edit")
+    session.shell("echo 3 | tee a.py api/x")
+    assert written(session.end(call)) == ["a.py", "x"]
+    assert queries.changed_during_calls(session.context()) == ["a.py", "api/x"]
+    session.undo()
+    assert tree(stage.root) == before
+
+
+def test_files_that_were_there_when_git_went_are_not_taken_for_new(stage, session):
+    session.runs("rm -rf .git; echo 1 > a.py")
+    session.undo()
+    assert (stage.read("a.py"), stage.read("b.py")) == ("a\n", "b\n")
 
 
 def test_an_edit_in_an_ignored_folder_is_recorded(stage, session):
@@ -237,5 +351,12 @@ def test_moving_the_persons_work_does_not_make_it_the_agents(stage, session, com
 def test_the_agent_owns_what_it_wrote_earlier_in_the_batch(stage, session):
     call = session.begin("Write", file_path=str(stage.root / "scratch.py"))
     stage.write("scratch.py", "x\n")
-    assert session.owns("scratch.py")
+    assert not session.is_stopped("rm scratch.py")
     assert written(session.end(call)) == ["scratch.py"]
+
+
+def test_the_agent_may_remove_a_folder_that_holds_only_its_own_files(stage, session):
+    session.runs("mkdir scratch; cd scratch; echo 1 > x; echo 2 > y")
+    assert not session.is_stopped("rm -rf scratch")
+    stage.write("scratch/z", "mine\n")
+    assert session.is_stopped("rm -rf scratch")
