@@ -7,6 +7,7 @@ out. A script's values are its author's business, so there a finding must hold w
 from __future__ import annotations
 
 from recipes.engines.shell.git_call import GitCall
+from recipes.engines.shell.tasks.conditions import without_unset
 from recipes.engines.shell.unknown import is_known
 
 TYPE_CHECKING = False
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from recipes.engines.guard.rules import Rule
     from recipes.engines.shell.command import Command
 
-_GUESSING_RULES = ("files.unknown-target", "tools.destructive-verb")
 #: Rules and families whose harm depends on what the command is aimed at.
 _NEED_THEIR_TARGET = (
     "disks",
@@ -28,13 +28,20 @@ _NEED_THEIR_TARGET = (
 
 def is_definite(rule: Rule, command: Command) -> bool:
     """Whether a finding rests on neither a guess nor an unknown value."""
-    if rule.id in _GUESSING_RULES:
+    if rule.id == "files.unknown-target":
+        return not command.is_statement and any(map(_is_root_by_mistake, command.args))
+    if rule.id == "tools.destructive-verb":
         return False
     if command.name == "git" and not _knows_repository(command):
         return False
     if rule.id in _NEED_THEIR_TARGET or rule.family in _NEED_THEIR_TARGET:
         return all(map(is_known, command.args))
     return True
+
+
+def _is_root_by_mistake(argument: str) -> bool:
+    """Whether it is `$DIR/*` with a variable that nothing sets, and so surely `/*`."""
+    return without_unset(argument) == "/*" != argument
 
 
 def _knows_repository(command: Command) -> bool:

@@ -57,7 +57,7 @@ _PYTHON = _Interpreter("python", code="-c", valued="-W -X -m", no_code="-m")
 _NODE = _Interpreter(
     "javascript",
     code="-e -p --eval --print",
-    valued="-r --require --import --loader --input-type",
+    valued="-r --require --import --loader --input-type --env-file -P --project --tsconfig",
     no_code="--check",
 )
 _SHELL = _Interpreter("shell", code="-c", valued="-o -O", no_code="-n")
@@ -109,6 +109,17 @@ def invocation_of(command: Command) -> Invocation | None:
     return _interpreter_invocation(interpreter, args)
 
 
+def script_file(command: Command, invocation: Invocation) -> str:
+    """The name of the file with the interpreter's program, also in `sh < x` and `cat x | sh`."""
+    stdin = command.stdin
+    if invocation.script or invocation.code is not None or stdin is None:
+        return invocation.script
+    if len(stdin.commands) == 1 and stdin.commands[0].name == "cat":
+        files = stdin.commands[0].args
+        return files[0] if len(files) == 1 else ""
+    return stdin.file
+
+
 def may_start_file(command: Command) -> bool:
     """Whether the command may run a script file or a task, by its words alone."""
     if not command.argv:
@@ -116,7 +127,8 @@ def may_start_file(command: Command) -> bool:
     if command.name in TASK_RUNNERS:
         return True
     if invocation := invocation_of(command):
-        return bool(invocation.script) and not invocation.script.endswith("/bin/activate")
+        file = script_file(command, invocation)
+        return bool(file) and not file.endswith("/bin/activate")
     if command.name.startswith("python") and command.args[:1] == ["-m"]:
         return len(command.args) > 1 and command.args[1] not in _EVERYDAY_MODULES
     return "/" in command.argv[0] or command.name.endswith((".py", *JAVASCRIPT_ENDINGS))

@@ -38,6 +38,9 @@ class ShellState:
     #: In a script file: the `exit`, `return`, `break` or `continue` that skips what follows.
     left_by = ""
     exit_status: bool | None = None
+    #: In a script file: a variable that nothing has set is empty. That ends with `set -u`, and
+    #: with a sourced file that cannot be read.
+    unset_is_empty = True
 
     def __init__(self, cwd: str) -> None:
         self.cwd = cwd
@@ -51,6 +54,11 @@ class ShellState:
         self.directories: list[str] = []
         #: `$0`, `$1` and so on. None when nobody can tell.
         self.positional: list[str] | None = None
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """See `Branch.in_doubt`."""
+        return self.branch is not None and self.branch.in_doubt
 
     def copy(self) -> ShellState:
         other = ShellState.__new__(ShellState)

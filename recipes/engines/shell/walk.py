@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 _MAX_UNROLLED_VALUES = 32
 _MAX_COMMANDS_TO_UNROLL = 1000
 _COMPOUND_COST = 50  # in the units of `Script.charge`
-#: Programs whose failure is an answer, not an accident.
 _TESTS = ("test", "[", "grep", "diff", "cmp", "which", "command", "false")
 _NO_COMMANDS = range(0)
 
@@ -216,7 +215,7 @@ class Walker(SimpleWalker):
         Steps are taken to succeed, but what follows a test may not run at all.
         """
         commands = self.script.commands
-        if len(commands) == first or _is_test(commands[-1]):
+        if len(commands) == first or is_test(commands[-1]):
             state.branch = Branch(state.branch, passed=self._deciding_command(condition))
         had_exited = state.exited
         status = self.walk(item, state)
@@ -314,7 +313,8 @@ class Walker(SimpleWalker):
         return [self.script.output_of([])]
 
 
-def _is_test(command: Command) -> bool:
+def is_test(command: Command) -> bool:
+    """Whether the command's failure is an answer, and no accident."""
     if command.name == "git":
         call = GitCall(command)
         return call.subcommand in ("diff", "diff-index") and call.has("--quiet")

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _RUN_SQL = words("""
     execute executescript exec query sql raw run prepare do $executeRawUnsafe $queryRawUnsafe
+    $executeRaw $queryRaw
 """)
 _DOWNLOADS = ("urlopen", "requests", "httpx", "fetch", "HTTP")
 _DROPS = words("dropDatabase drop_database drop_all drop_collection dropCollection drop_table")
@@ -87,6 +88,8 @@ def _first_argument(call: CodeCall) -> list[str]:
 
 def _opens_scratch_database(call: CodeCall, command: Command, judge: Judge) -> bool:
     address = next(iter(_first_argument(call)), "")
+    if named := call.option("dbname") or call.option("database") or call.option("db"):
+        address = "".join(call.values.value(named))
     if address.startswith("sqlite:"):
         file = address.removeprefix("sqlite://").removeprefix("/")
         return not databases.holds_data(file, command, judge)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from operator import eq, ge, gt, le, lt, ne
 
 from recipes.engines.shell.command import join_path
 from recipes.engines.shell.inline.tokens import NAME, STRING, Token, joined_text
@@ -17,6 +18,9 @@ _EXISTENCE_TESTS = ("exists", "existsSync", "isdir", "isfile", "is_dir", "is_fil
 #: What programs call their parsed command line.
 _OPTION_HOLDERS = ("args", "opts", "options", "flags", "argv", "values", "arguments")
 _COMPARISONS = ("==", "===", "!=", "!==")
+#: how the count of arguments is written -> how many words that are no arguments it counts too
+_ARGUMENT_COUNTS = {"len(sys.argv)": 1, "process.argv.length": 2}
+_ORDERS = {"<": lt, "<=": le, ">": gt, ">=": ge, "==": eq, "!=": ne}
 
 
 class CodeConditions:
@@ -25,6 +29,7 @@ class CodeConditions:
     def __init__(self, values: Evaluator, args: list[str], *, reads_arguments: bool) -> None:
         self._values = values
         self._args = [part for argument in args for part in argument.split("=", 1)]
+        self._count = len(args)
         self._reads_arguments = reads_arguments
         #: Variables whose truth is known.
         self.flags: dict[str, bool | None] = {}
@@ -42,8 +47,12 @@ class CodeConditions:
         if len(items) == 1 and items[0].is_group("("):
             return self.holds(items[0].items)
         text = joined_text(items)
+        if items[0].text == "len" and items[1:] and joined_text(items[1].items) == "sys.argv":
+            text = "len(sys.argv)" + joined_text(items[2:])
         if text.startswith(_IS_MAIN) or ("import.meta.url" in text and "===" in text):
             return True
+        if (by_count := self._compares_count(text)) is not None:
+            return by_count
         for at, item in enumerate(items):
             if item.is_symbol(*_COMPARISONS):
                 result = self.are_equal(items[:at], items[at + 1 :])
@@ -51,6 +60,16 @@ class CodeConditions:
             if item.kind == NAME and item.text == "in" and at:
                 return self._membership(items[:at], items[at + 1 :])
         return self._truth(items)
+
+    def _compares_count(self, text: str) -> bool | None:
+        """Decide `len(sys.argv) < 2` or `process.argv.length < 3`; None for any other text."""
+        for spelling, own_words in _ARGUMENT_COUNTS.items():
+            comparison = text.removeprefix(spelling)
+            operator = comparison.rstrip("0123456789")
+            number = comparison[len(operator) :]
+            if comparison != text and operator[:2] in _ORDERS and 0 < len(number) <= 2:
+                return bool(_ORDERS[operator[:2]](self._count + own_words, int(number)))
+        return None
 
     def is_given(self, name: str) -> bool:
         """Whether the command line has the option that a variable of this name stands for."""
@@ -90,16 +109,8 @@ class CodeConditions:
         if last in _EXISTENCE_TESTS and items[-1].is_group("("):
             return self._exists(items[-1].items or items[:-3])
         if len(names) == 2 and names[0] in _OPTION_HOLDERS and items[-1].kind == NAME:
-            return self._option_is_set(last)
+            return self.is_given(last) or bool(self._values.variables.get(".".join(names)))
         return self._is_set(items)
-
-    def _option_is_set(self, name: str) -> bool | None:
-        if self.is_given(name):
-            return True
-        has_operands = any(not argument.startswith("-") for argument in self._args)
-        if has_operands and is_connection_setting(name.upper()):
-            return None
-        return False
 
     def _exists(self, items: list[Token]) -> bool | None:
         """A path that is not known is taken to be there: the test only avoids an error."""

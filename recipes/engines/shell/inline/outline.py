@@ -24,7 +24,7 @@ _KINDS = {
     "class": CLASS,
 }
 _MODIFIERS = ("async", "export", "default", "static", "private", "public")
-_DECLARATIONS = ("const", "let", "var")
+DECLARATIONS = ("const", "let", "var")
 #: In JavaScript, a line that ends or starts with one of these is not a statement of its own.
 _CONTINUES = (".", "=", "=>", "+", ",", "?", "&", "|")
 
@@ -163,7 +163,7 @@ def _take_until(remaining: list[Token], symbol: str) -> list[Token]:
 
 def _simple_or_function(line: list[Token]) -> CodeStatement:
     """Tell `const name = (a) => {...}` and a method, `name(a) {...}`, from other statements."""
-    if len(line) > 3 and line[0].text in _DECLARATIONS and line[2].is_symbol("="):
+    if len(line) > 3 and line[0].text in DECLARATIONS and line[2].is_symbol("="):
         if function := function_expression(line[3:]):
             function.head.insert(0, line[1])
             return function

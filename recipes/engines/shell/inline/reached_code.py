@@ -11,6 +11,7 @@ from recipes.engines.shell.inline import outline
 from recipes.engines.shell.inline.code_calls import CodeCall
 from recipes.engines.shell.inline.code_conditions import CodeConditions
 from recipes.engines.shell.inline.outline import CodeStatement
+from recipes.engines.shell.inline.parsed_options import parsed_options
 from recipes.engines.shell.inline.scanner import call_sites
 from recipes.engines.shell.inline.tokens import (
     GROUP,
@@ -22,7 +23,7 @@ from recipes.engines.shell.inline.tokens import (
     split,
     tokenize,
 )
-from recipes.engines.shell.inline.values import UNKNOWN, Evaluator, first_text
+from recipes.engines.shell.inline.values import UNKNOWN, Evaluator, first_text, flatten
 from recipes.engines.shell.tasks.conditions import all_of, any_of, negated
 
 #: Methods that call the function that they are given, at once or when a step has succeeded.
@@ -50,7 +51,7 @@ def reached_statements(code: str, values: Evaluator, args: list[str]) -> list[Re
     else:
         statements = outline.javascript_outline(tokens)
     reads_arguments = any(word in code for word in _ARGUMENT_READERS)
-    run = _CodeRun(values, CodeConditions(values, args, reads_arguments=reads_arguments))
+    run = _CodeRun(values, CodeConditions(values, args, reads_arguments=reads_arguments), args)
     run.block(statements)
     if reads_arguments and args:
         run.subcommand(args)
@@ -58,10 +59,15 @@ def reached_statements(code: str, values: Evaluator, args: list[str]) -> list[Re
 
 
 class _CodeRun:
-    def __init__(self, values: Evaluator, conditions: CodeConditions) -> None:
+    def __init__(self, values: Evaluator, conditions: CodeConditions, args: list[str]) -> None:
         self.reached: list[ReachedStatement] = []
         self._values = values
         self._conditions = conditions
+        self._args = args
+        self._declared_options: list[CodeCall] = []
+        self._classes: set[str] = set()
+        #: The variables that hold an object of one of those classes.
+        self._instances = {"self", "this"}
         self._functions: dict[str, CodeStatement] = {}
         self._called: set[CodeStatement] = set()
         self._call_stack: list[CodeStatement] = []
@@ -102,7 +108,8 @@ class _CodeRun:
         for statement in statements:
             if statement.kind == outline.FUNCTION and statement.head:
                 self._functions[statement.head[0].text] = statement
-            elif statement.kind == outline.CLASS:
+            elif statement.kind == outline.CLASS and statement.head:
+                self._classes.add(statement.head[0].text)
                 self._define(statement.body)
 
     def _arm(self, statement: CodeStatement, was_taken: bool | None) -> bool | None:
@@ -129,9 +136,9 @@ class _CodeRun:
             head = statement.head
             if statement.kind == outline.SIMPLE and head and head[0].text == "continue":
                 self._left_by = "continue"
-            elif statement.kind == outline.SIMPLE and len(head) > 1 and head[1].is_symbol("="):
-                self._values.variables.assign(head[0].text, UNKNOWN)
-                self._conditions.flags[head[0].text] = None
+            elif statement.kind == outline.SIMPLE and head and (name := _assignment(head)[0]):
+                self._values.variables.assign(name, UNKNOWN)
+                self._conditions.flags[name] = None
             elif statement.kind != outline.FUNCTION:
                 self._forget_assignments(statement.body)
 
@@ -161,21 +168,34 @@ class _CodeRun:
         if not tokens or tokens[0].is_symbol("@") or tokens[0].text in ("import", "from"):
             self._scan([item for item in tokens if item.kind != GROUP])  # for `import a as b`
             return
-        self._note_flag(tokens)
-        self._scan(tokens)
         first = tokens[0].text
+        target, value = _assignment(tokens)
+        if target:
+            self._assign(target, value, tokens)
+            return
+        *tests, action = split(tokens, "&") or [tokens]  # as in `force && remove(path)`
+        if all(map(self._conditions.holds, tests)):
+            self._scan(action, tokens)
         if not self._left_by and first in ("return", "continue", "break"):
             self._left_by = first
         elif first in ("raise", "throw"):
             self._left_by = "exit"
 
-    def _note_flag(self, tokens: list[Token]) -> None:
-        if tokens[0].text in ("const", "let", "var"):
-            tokens = tokens[1:]
-        if len(tokens) > 2 and tokens[1].is_symbol("="):
-            self._conditions.flags[tokens[0].text] = self._conditions.holds(tokens[2:])
+    def _assign(self, target: str, value: list[Token], statement: list[Token]) -> None:
+        if len(value) == 2 and value[0].text == "require":
+            self._scan(statement)  # it notes the module's name
+            return
+        self._scan(value, statement)
+        self._conditions.flags[target] = self._conditions.holds(value)
+        self._values.variables.assign(target, self._values.value(value))
+        names = [item.text for item in value if item.kind == NAME and item.text != "new"]
+        if names and names[0] in self._classes:
+            self._instances.add(target)
+        elif "parse_args" in names:
+            for name, given in parsed_options(self._declared_options, self._args).items():
+                self._values.variables.assign(f"{target}.{name}", given)
 
-    def _scan(self, tokens: list[Token]) -> None:
+    def _scan(self, tokens: list[Token], statement: list[Token] | None = None) -> None:
         """Note the calls among the tokens, and enter the functions that they call."""
         callbacks: list[CodeStatement] = []
         calls: list[CodeCall] = []
@@ -184,16 +204,22 @@ class _CodeRun:
             call = CodeCall(site, self._values)
             if self._is_own_function(call):
                 self._call(self._functions[call.name], call)
+            elif call.name in self._classes:
+                self._call_named("__init__", call)
+                self._call_named("constructor", call)
             elif not self._left_by:
                 calls.append(call)
-                self._apply(call)
         if calls:
-            self.reached.append(ReachedStatement(tokens, calls))
+            self.reached.append(ReachedStatement(statement or tokens, calls))
+        for call in calls:  # only now, as `sys.exit(main())` runs `main` first
+            self._apply(call)
         for callback in callbacks:
             self._call(callback, None)
 
     def _without_functions(self, items: list[Token], callbacks: list[CodeStatement]) -> list[Token]:
         """The tokens without the bodies of functions. Those that are called join `callbacks`."""
+        if any(item.kind == NAME and item.text == "if" for item in items[1:]):
+            return [Token(NAME, "undecided")]  # a comprehension with a filter, or `a if b else c`
         result = []
         for at, item in enumerate(items):
             if item.is_symbol("=>") or item.text in ("lambda", "function"):
@@ -224,23 +250,25 @@ class _CodeRun:
     def _is_own_function(self, call: CodeCall) -> bool:
         if call.name not in self._functions:
             return False
-        if not call.owners or call.owners in (["self"], ["this"]):
-            return True
-        return len(call.owners) == 1 and call.owners[0].istitle()  # as in `Cleaner().run()`
+        if len(call.owners) > 1:
+            return False
+        return not call.owners or call.owners[0] in self._instances | self._classes
 
     def _apply(self, call: CodeCall) -> None:
         """Carry out a call that changes what follows it."""
         has_no_answer = call.name in ("input", "confirm") and self._values.command.stdin is None
-        if call.name == "chdir":
+        if call.name == "add_argument":
+            self._declared_options.append(call)
+        elif call.name == "chdir":
             self._values.cwd = join_path(self._values.cwd, first_text(call.paths()))
         elif has_no_answer or (call.name in _EXITS and call.owners in ([], ["sys"], ["process"])):
             self._left_by = "exit"
         elif call.name == "run" and call.owners == ["typer"]:
             self._call_named(joined_text(call.group.items))
 
-    def _call_named(self, name: str) -> None:
+    def _call_named(self, name: str, call: CodeCall | None = None) -> None:
         if name in self._functions:
-            self._call(self._functions[name], None)
+            self._call(self._functions[name], call)
 
     def _call(self, function: CodeStatement, call: CodeCall | None) -> None:
         if self._left_by or function in self._call_stack:
@@ -249,8 +277,14 @@ class _CodeRun:
             return
         self._called.add(function)
         self._call_stack.append(function)
-        self._bind_parameters(function, call)
+        outer_values = self._values.variables.snapshot()
+        outer_flags = dict(self._conditions.flags)
+        local_names = self._bind_parameters(function, call)
+        local_names += _local_names(function.body, self._values.language)
         self.block(function.body)
+        for name in local_names:
+            self._values.variables.assign(name, outer_values.get(name))
+            self._conditions.flags[name] = outer_flags.get(name)
         self._call_stack.pop()
         self._resume_after("return", "continue", "break")
 
@@ -258,17 +292,22 @@ class _CodeRun:
         if self._left_by in keywords:
             self._left_by = ""
 
-    def _bind_parameters(self, function: CodeStatement, call: CodeCall | None) -> None:
-        """Without a `call`, a library or an iterator gives the arguments."""
-        if call is None and function.keyword is None:
-            return
+    def _bind_parameters(self, function: CodeStatement, call: CodeCall | None) -> list[str]:
+        """Set the parameters, and return their names. Without a `call`, a library gives them."""
+        if call is None and function.keyword is None:  # an iterator has set its one parameter
+            return []
         brackets = [item for item in function.head if item.is_group("(")]
         parameters = split(brackets[0].items, ",") if brackets else []
-        parameters = [one for one in parameters if one[0].kind == NAME and one[0].text != "self"]
+        parameters = [one for one in parameters if one[0].text != "self"]
         given = split(call.group.items, ",") if call else []
         positional = [argument for argument in given if not is_keyword_argument(argument)]
+        names = []
         for at, parameter in enumerate(parameters):
-            name = parameter[0].text
+            name = next((item.text for item in parameter if item.kind == NAME), "")
+            names.append(name)
+            if call and parameter[0].is_symbol("*", "."):  # it takes the rest
+                self._values.variables.assign(name, flatten(call.arguments[at:]))
+                continue
             default = split(parameter, "=")[1:]
             tokens = (call.option(name) if call else []) or _first(positional[at:] + default)
             flag = self._conditions.holds(tokens)
@@ -276,6 +315,31 @@ class _CodeRun:
                 flag = self._conditions.is_given(name)
             self._conditions.flags[name] = flag
             self._values.variables.assign(name, self._values.value(tokens))
+        return names
+
+
+def _assignment(tokens: list[Token]) -> tuple[str, list[Token]]:
+    """The name and the value in `const a: string = b` or `self.a = b`; no name for the rest."""
+    if tokens[0].text in outline.DECLARATIONS:
+        tokens = tokens[1:]
+    for at, item in enumerate(tokens):
+        if item.is_symbol("=") and at:
+            target = joined_text(tokens[:at]).partition(":")[0]
+            is_plain = target.replace(".", "").replace("$", "").isidentifier()
+            return (target if is_plain else ""), tokens[at + 1 :]
+    return "", []
+
+
+def _local_names(body: list[CodeStatement], language: str) -> list[str]:
+    """The variables that a function's body makes for itself."""
+    names = []
+    for statement in body:
+        head = statement.head
+        if statement.kind != outline.SIMPLE:
+            names += _local_names(statement.body, language)
+        elif head and (language == "python" or head[0].text in outline.DECLARATIONS):
+            names.append(_assignment(head)[0])
+    return [name for name in names if "." not in name]
 
 
 def _first(choices: list[list[Token]]) -> list[Token]:

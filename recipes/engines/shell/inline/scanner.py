@@ -16,6 +16,8 @@ _MAX_TOKENS_IN_EXPRESSION = 60
 _ENDS_EXPRESSION = ("or", "and", "if", "unless", "for", "foreach", "do", "as")
 _DEFINES_FUNCTION = ("def", "function", "sub")
 _DECLARES_LOOP_VARIABLE = ("for", "const", "let", "var")
+#: Prisma runs the template that follows one of these, with a `$` before it.
+_TAGS = ("executeRaw", "queryRaw")
 _ITERATORS = ("forEach", "each", "map")
 #: The tokens of `for folder, folders, files` before an `in`.
 _WALK_HEADER_LENGTH = 6
@@ -86,6 +88,8 @@ def _call_at(items: list[Token], at: int, chain_start: int, values: Evaluator) -
         return None
     if at + 1 < len(items) and items[at + 1].is_group("("):
         group = items[at + 1]
+    elif items[at].text[1:] in _TAGS and at + 1 < len(items) and items[at + 1].kind == STRING:
+        group = _parenthesised([items[at + 1]])
     elif values.language in ("ruby", "perl"):  # their calls need no brackets
         group = _parenthesised(_expression(items, at + 1))
     else:

@@ -25,7 +25,7 @@ from recipes.engines.shell.inline.tokens import (
     tokenize,
 )
 from recipes.engines.shell.pathname_expansion import expand_glob
-from recipes.engines.shell.unknown import is_known, placeholder
+from recipes.engines.shell.unknown import OPEN, is_known, placeholder
 
 UNKNOWN = [placeholder("value:")]
 _MAX_VALUES = 200
@@ -39,7 +39,7 @@ _NEW_TEMPS = words("""
 _JOINS = words("join joinpath resolve Path PurePath Pathname catfile catdir new")
 _UNCHANGED = words("""
     str String fspath abspath realpath normpath normalize absolute as_posix to_s toString strip
-    trim name list sorted text parents fileURLToPath
+    trim name list sorted text parents fileURLToPath sql SQL
 """)
 _ENVIRONMENTS = ("environ", "env", "ENV", "$ENV", "$_ENV")
 _OWN_FILE = ("__file__", "__filename", "meta.url", "meta.filename")
@@ -111,12 +111,22 @@ class Evaluator:
             return UNKNOWN
         if self.language == "perl" and len(items) > 2 and items[0].text + items[-1].text == "<>":
             return self._glob(["."], [self._from_home(joined_text(items[1:-1]))])
+        if self.file and len(choices := alternatives(items)) > 1:
+            return self._first_that_is_set(choices)
         concatenation = "." if self.language in ("perl", "php") else "+"
         result = [""]
         for term in split(items, concatenation):
             components = [self._chain(part) for part in split(term, "/")]
             result = _product(result, _joined(components or [UNKNOWN]))
         return result
+
+    def _first_that_is_set(self, choices: list[list[Token]]) -> list[str]:
+        for choice in choices:
+            value = self.value(choice)
+            is_unset = len(value) == 1 and value[0].startswith(OPEN) and ":" not in value[0]
+            if not is_unset:
+                break
+        return value
 
     def arguments(self, group: Token) -> list[list[str]]:
         """The value of each positional argument in the brackets."""
@@ -150,6 +160,8 @@ class Evaluator:
                 value = [_ancestor(path, joined_text(item.items)) for path in value]
             elif item.is_group("[{"):
                 value = self._index(owner, item)
+            elif item.is_symbol("*") and at == 0:  # it spreads a list
+                continue
             elif item.kind != GROUP and not item.is_symbol(".", "::"):
                 return UNKNOWN
         if value is None:
@@ -183,7 +195,7 @@ class Evaluator:
             index = int(key[:_MAX_INDEX_DIGITS])
             if owner == "argv":  # it starts with the program's name
                 index -= 1
-            return self.argv[index : index + 1] or UNKNOWN
+            return self.argv[index : index + 1] or [placeholder("ARGUMENT")]
         if owner == "Dir":
             return self._glob(["."], [key])
         return UNKNOWN
@@ -205,6 +217,8 @@ class Evaluator:
         self, value: list[str] | None, owner: str, name: str, arguments: list[list[str]]
     ) -> list[str] | None:
         """The value after `.name(arguments)`. None while the chain only names modules."""
+        if (attribute := self.variables.get(f"{owner}.{name}")) is not None:
+            return attribute
         if not owner and value is None and (variable := self.variables.get(name)) is not None:
             return variable
         if len(arguments) == 2 and self._reads_unset_variable(owner, name, arguments[0]):
@@ -297,6 +311,18 @@ class Evaluator:
         if paths is None:
             return UNKNOWN
         return paths
+
+
+def alternatives(items: list[Token]) -> list[list[Token]]:
+    """The sides of `a or b`, `a || b` and `a ?? b`."""
+    parts: list[list[Token]] = [[]]
+    for at, item in enumerate(items):
+        is_doubled = any(other.text == item.text for other in items[max(at - 1, 0) : at + 2 : 2])
+        if item.text == "or" or (item.is_symbol("|", "?") and is_doubled):
+            parts.append([])
+        else:
+            parts[-1].append(item)
+    return [part for part in parts if part]
 
 
 def flatten(values: list[list[str]]) -> list[str]:

@@ -6,6 +6,7 @@ import os
 
 from recipes.engines.shell.arguments import words
 from recipes.engines.shell.command import Command, Location
+from recipes.engines.shell.syntax import Simple
 from recipes.engines.shell.tasks.step import TaskStep
 
 TYPE_CHECKING = False
@@ -56,6 +57,7 @@ def acting_statements(step: TaskStep, context: Command) -> list[Command]:
     values.file = step.location.file
     commands = []
     connection: list[CodeCall] = []
+    reads: dict[str, CodeCall] = {}
     for statement in reached_statements(step.code, values, args)[:_MAX_STATEMENTS]:
         start = statement.tokens[0].start
         text = " ".join(step.code[start : statement.tokens[-1].end].split())
@@ -63,16 +65,34 @@ def acting_statements(step: TaskStep, context: Command) -> list[Command]:
         command = _statement_command(text, step, context)
         command.location = Location(step.location.file, line)
         # What a query does depends on the database that an earlier statement has opened.
-        set_calls(command, connection + statement.calls)
+        set_calls(command, connection + _earlier_reads(statement.calls, reads) + statement.calls)
         connection = [call for call in statement.calls if call.name in CONNECTS] or connection
         commands.append(command)
     return commands
+
+
+def _earlier_reads(calls: list[CodeCall], reads: dict[str, CodeCall]) -> list[CodeCall]:
+    """The calls that have read what these calls write, which makes the writing an edit.
+
+    `reads` holds the last call that has read each path, and is kept up to date.
+    """
+    written = []
+    for call in calls:
+        mode, paths = call.opened()
+        if mode == "r":
+            reads.update(dict.fromkeys(paths, call))
+        elif mode == "w":
+            written += paths
+    return [reads[path] for path in written if path in reads]
 
 
 def _statement_command(text: str, step: TaskStep, context: Command) -> Command:
     command = context.stand_in([_INTERPRETERS[step.language]])
     command.inline_code = text
     command.is_statement = True
+    command.node = Simple()
+    command.node.is_tested = False
+    command.exits_on_error = True  # an exception ends the program
     command.via = context.via
     command.env = context.env
     command.branch = context.branch

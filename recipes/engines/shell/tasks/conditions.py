@@ -7,7 +7,14 @@ import os
 from recipes.engines.shell.arguments import words
 from recipes.engines.shell.command import Command, join_path
 from recipes.engines.shell.pathname_expansion import matches, unmask
-from recipes.engines.shell.unknown import CLOSE, OPEN, is_known, labels, replace_unknown
+from recipes.engines.shell.unknown import (
+    CLOSE,
+    OPEN,
+    is_known,
+    labels,
+    placeholder,
+    replace_unknown,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +36,7 @@ _NUMBER_TESTS: dict[str, Callable[[int, int], bool]] = {
     "-gt": int.__gt__,
     "-ge": int.__ge__,
 }
+_ARITHMETIC_OPERATORS = dict(zip(words("== != < <= > >="), _NUMBER_TESTS))
 _MAX_DIGITS = 18
 _MAX_WORDS = 60
 #: After these alone, a file that is missing now is still missing.
@@ -119,6 +127,15 @@ class ShellTest:
             return _fits_expression(left, unmask(right))
         is_equal = matches(right, left) if self._patterns else left == right
         return is_equal != (operator == "!=")
+
+
+def as_test(terms: list[str]) -> list[str]:
+    """The words of a test for `(( a ))` or `(( a < b ))`. Any other sum cannot be told."""
+    if len(terms) == 1:
+        return [terms[0], "-ne", "0"]
+    if len(terms) == 3 and terms[1] in _ARITHMETIC_OPERATORS:
+        return [terms[0], _ARITHMETIC_OPERATORS[terms[1]], terms[2]]
+    return [placeholder("NUMBER:"), "-ne", "0"]
 
 
 def _fits_expression(text: str, expression: str) -> bool | None:

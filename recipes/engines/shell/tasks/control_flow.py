@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from recipes.engines.shell import syntax
 from recipes.engines.shell.command import Branch, Command, Script
-from recipes.engines.shell.pathname_expansion import matches
+from recipes.engines.shell.pathname_expansion import matches, unmask
 from recipes.engines.shell.shell_state import ShellState
 from recipes.engines.shell.tasks import script_input
-from recipes.engines.shell.tasks.conditions import ShellTest, negated, without_unset
+from recipes.engines.shell.tasks.conditions import ShellTest, as_test, negated, without_unset
+from recipes.engines.shell.tasks.passed_tests import PassedTests
 from recipes.engines.shell.unknown import is_known
-from recipes.engines.shell.walk import Walker
+from recipes.engines.shell.walk import Walker, is_test
 
 _MAX_ROUNDS = 32
 _JUMPS = ("exit", "return", "break", "continue")
@@ -29,6 +30,7 @@ class ControlFlowWalker(Walker):
         self.expand: script_input.ScriptExpander = script_input.ScriptExpander(
             script, self._substitute
         )
+        self._passed_tests = PassedTests()
         #: How many tests so far have compared a value that is not known.
         self._doubts = 0
         #: How many conditions the walk is inside. There, `set -e` does not apply.
@@ -60,12 +62,17 @@ class ControlFlowWalker(Walker):
         if state.left_by:  # expanding its words has ended the shell
             return state.exit_status
         name = command.name
+        if command.node:
+            self._passed_tests.note(command.node, command)
+        state.failed_cd = ""
         if name in _JUMPS:
             self.add(command)
             state.leave(name, status=_status_given_to(command))
             return state.exit_status
         if name == "trap" and not {"EXIT", "exit", "0"}.intersection(command.args[1:]):
             return True  # it waits for an error or a signal
+        if name == "set" and script_input.sets_nounset(command.args):
+            state.unset_is_empty = False
         if name == "shift":
             script_input.shift_past_options(command, state)
         status = super().run(command, state)
@@ -101,7 +108,7 @@ class ControlFlowWalker(Walker):
             status = self.walk(item, state)
             can_end_shell = isinstance(item, (syntax.Simple, syntax.Subshell, syntax.Test))
             is_fatal = can_end_shell and state.exits_on_error and not self._open_conditions
-            if status is False and is_fatal and not state.left_by:
+            if status is False and is_fatal and not state.left_by and not _enter_anyway(state):
                 state.leave("exit", status=False)
         return status
 
@@ -112,15 +119,17 @@ class ControlFlowWalker(Walker):
         return status
 
     def _double_bracket_test(self, node: syntax.Test, state: ShellState) -> bool | None:
-        if not node.tokens:  # `(( ... ))`
-            self._strings(node.words, state)
-            self._doubts += 1
-            return None
-        args = [
-            token if isinstance(token, str) else self.expand.pattern(token, state)
-            for token in node.tokens
-        ]
-        return self._test(ShellTest(self.new_command(["test"], state), patterns=True), args)
+        if node.words and not node.tokens:  # `(( ... ))`
+            args = as_test(self.expand.arithmetic(node.words[0], state))
+        else:
+            args = [
+                token if isinstance(token, str) else self.expand.pattern(token, state)
+                for token in node.tokens
+            ]
+        state.failed_cd = ""
+        command = self.new_command(["test", *map(unmask, args)], state)
+        self._passed_tests.note(node, command)
+        return self._test(ShellTest(command, patterns=True), args)
 
     def _test(self, test: ShellTest, args: list[str]) -> bool | None:
         result = test.result(args)
@@ -142,6 +151,8 @@ class ControlFlowWalker(Walker):
         going_on = [outcome for outcome in outcomes if not outcome.left_by]
         if going_on:
             state.merge(going_on, self._either)
+            if len(going_on) == 1 and not going_on[0].is_in_doubt:
+                state.branch = going_on[0].branch
         else:
             state.leave(outcomes[0].left_by, status=None)
 
@@ -150,15 +161,18 @@ class ControlFlowWalker(Walker):
         first = len(self.script.commands)
         doubts = self._doubts
         status = self._condition(node.first, state)
-        for operator, item in node.rest:
+        for count, (operator, item) in enumerate(node.rest):
+            so_far = syntax.AndOr(node.first, node.rest[:count])
             is_and = operator == "&&"
+            if is_and and status is False and _enter_anyway(state):
+                status = True
             in_doubt = self._doubts > doubts
             if state.left_by:
                 break
             if status is is_and:
                 status = self.walk(item, state)
             elif status is None and is_and and not in_doubt:
-                status = self._after_success(item, state)
+                status = self._after_success(so_far, item, state)
             elif status is None:
                 state.branch = outer_branch
                 failed = _NO_COMMANDS if is_and else range(first, len(self.script.commands))
@@ -167,13 +181,19 @@ class ControlFlowWalker(Walker):
                 if self.walk(item, inside) is (not is_and) and not inside.left_by:
                     status = not is_and
                 self._join([self.fork(state), inside], state)
+                if inside.left_by:
+                    outer_branch = self._passed_tests.branch_for(
+                        so_far, outer_branch, held=not is_and
+                    )
         state.branch = outer_branch
         return status
 
-    def _after_success(self, item: syntax.Node, state: ShellState) -> bool | None:
+    def _after_success(
+        self, before: syntax.Node, item: syntax.Node, state: ShellState
+    ) -> bool | None:
         """Walk what follows `&&`. The step before is taken to succeed, but need not."""
-        if self.script.commands[-1].name in ("test", "[", "grep"):
-            state.branch = Branch(state.branch)
+        if is_test(self.script.commands[-1]):
+            state.branch = self._passed_tests.branch_for(before, Branch(state.branch), held=True)
         status = self.walk(item, state)
         if state.left_by:
             state.resume()
@@ -201,8 +221,8 @@ class ControlFlowWalker(Walker):
         else:
             taken = self._possible_branch(state, in_doubt=self._doubts > doubts)
             skipped = self._possible_branch(state, in_doubt=self._doubts > doubts)
-            assert taken.branch is not None
-            taken.branch.passed = self._deciding_command(condition)
+            taken.branch = self._passed_tests.branch_for(condition, taken.branch, held=True)
+            skipped.branch = self._passed_tests.branch_for(condition, skipped.branch, held=False)
             self.walk(body, taken)
             self._arms(arms[1:], otherwise, skipped)
             self._join([taken, skipped], state)
@@ -259,6 +279,15 @@ class ControlFlowWalker(Walker):
         if left_by in ("break", "continue"):
             state.resume()
         return left_by in ("", "continue")
+
+
+def _enter_anyway(state: ShellState) -> bool:
+    """Take a failed `cd` to succeed where the rest depends on it: a build may make the folder."""
+    if not state.failed_cd:
+        return False
+    state.cwd = state.failed_cd
+    state.failed_cd = ""
+    return True
 
 
 def _status_given_to(command: Command) -> bool | None:

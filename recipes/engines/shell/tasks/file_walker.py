@@ -170,6 +170,8 @@ class _FileWalker(ControlFlowWalker):
             raise
         except ShellError as error:
             self._progress.unread += 1
+            if command.name in ("source", "."):
+                state.unset_is_empty = False
             self.script.gaps.append(f"what {command.name} starts, as {error}")
             return bool(command.file_texts)
         command.is_fully_read = self._progress.unread == unread
@@ -198,6 +200,7 @@ class _FileWalker(ControlFlowWalker):
         state.nested = True
         state.positional = step.positional
         state.exits_on_error = step.exits_on_error
+        state.unset_is_empty = step.unset_is_empty
         state.exported = {**state.exported, **step.env}
         for name, value in step.env.items():
             state.variables[name] = [value]

@@ -152,6 +152,7 @@ class _JustRun:
         env = self._environment(parameters)
         for step in self._body_steps(recipe):
             step.env = env
+            step.unset_is_empty = False  # just runs `sh -cu`
             if self._justfile.is_on("positional-arguments"):
                 step.positional = [name, *args]
             self.steps.append(step)

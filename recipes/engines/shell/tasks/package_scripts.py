@@ -6,6 +6,7 @@ import os
 
 from recipes.engines.shell.arguments import Arguments, words
 from recipes.engines.shell.command import Command, join_path
+from recipes.engines.shell.interpreters import JAVASCRIPT_ENDINGS
 from recipes.engines.shell.pathname_expansion import expand_glob, matches
 from recipes.engines.shell.tasks.manifest import ScriptManifest
 from recipes.engines.shell.tasks.step import (
@@ -110,9 +111,17 @@ def package_steps(command: Command) -> list[TaskStep] | None:
     """The scripts that a package manager would run. None if the call names none."""
     if command.name in _CHAINERS:
         return _chained_steps(command)
+    if command.name == "node":  # `node --run NAME`, which has no pre and post scripts
+        command = command.stand_in(["npm", "run", "--ignore-scripts", *command.args[1:]])
     call = _PackageCall(command)
     is_lifecycle = call.verb in _LIFECYCLES
     if not is_lifecycle and not (call.verb == "run" and call.operands):
+        return None
+    if (
+        call.verb == "run"
+        and call.operands[0].endswith(JAVASCRIPT_ENDINGS)
+        and call.program == "bun"
+    ):
         return None
     if call.options.has("--help", "-h", "-g", "--global"):
         return None

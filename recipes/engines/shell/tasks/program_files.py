@@ -12,6 +12,7 @@ from recipes.engines.shell.interpreters import (
     JAVASCRIPT_ENDINGS,
     Invocation,
     invocation_of,
+    script_file,
 )
 from recipes.engines.shell.tasks.step import (
     TaskStep,
@@ -33,7 +34,7 @@ def program_steps(command: Command) -> list[TaskStep] | None:
     """The one step of a script file. None if the command runs none. Raises UnreadableFile."""
     invocation = _module_invocation(command) or _interpreter_invocation(command)
     if invocation is not None:
-        name = invocation.script
+        name = script_file(command, invocation)
     elif "/" in command.argv[0] or command.name.endswith((".py", *JAVASCRIPT_ENDINGS)):
         name = command.argv[0]
     else:
@@ -56,12 +57,13 @@ def _step(text: str, path: str, invocation: Invocation, command: Command) -> Tas
         raise UnreadableFile(f"{path} is in a language that is not read")
     step = TaskStep(text, Location(path, 1), command.cwd)
     step.language = invocation.language
-    step.positional = [invocation.script, *invocation.args]
+    step.positional = [invocation.script or command.name, *invocation.args]
     step.same_shell = command.name in ("source", ".")
     options = command.args[: len(command.args) - len(invocation.args)]
     if invocation.script == command.argv[0]:
         options = _shebang(text)[1:]
     step.exits_on_error = Arguments(options, "-o").has("-e")
+    step.unset_is_empty = not Arguments(options, "-o").has("-u")
     return step
 
 

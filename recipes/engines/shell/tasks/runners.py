@@ -30,7 +30,7 @@ def steps_of(command: Command) -> list[TaskStep] | None:
 
 def _steps_of_task(command: Command) -> list[TaskStep] | None:
     kind = TASK_RUNNERS.get(command.name)
-    if kind == "package":
+    if kind == "package" or command.argv[:2] == ["node", "--run"]:
         from recipes.engines.shell.tasks.package_scripts import package_steps
 
         return package_steps(command)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from recipes.engines.shell.arguments import Arguments
 from recipes.engines.shell.expansion import Expander
+from recipes.engines.shell.syntax import Arithmetic
 from recipes.engines.shell.tasks.step import is_connection_setting
 from recipes.engines.shell.unknown import is_known, placeholder
 
@@ -34,9 +35,21 @@ class ScriptExpander(Expander):
         """A word as masked text, in which only an unquoted `*` is a wildcard."""
         return self._tilde(self._masked(word.parts, state), state)
 
+    def arithmetic(self, word: Word, state: ShellState) -> list[str]:
+        """The words in `(( ... ))`, with the value in the place of each variable's name."""
+        (expression,) = word.parts
+        assert isinstance(expression, Arithmetic)
+        terms = []
+        for term in self.string(expression.parts, state).split():
+            if term.isidentifier():
+                term = "".join(self.lookup(term, state) or [""])
+            terms.append(term)
+        return terms
+
     def _parameter(self, part: Parameter, state: ShellState) -> list[str]:
         values = super()._parameter(part, state)
-        if values == [placeholder(part.name)] and is_connection_setting(part.name):
+        may_be_set = is_connection_setting(part.name) or not state.unset_is_empty
+        if values == [placeholder(part.name)] and may_be_set:
             return [placeholder(part.name + ":")]
         if part.name.isdigit() and values == [placeholder(part.name + ":required")]:
             state.leave("exit", status=False)  # as in `${1:?usage}`
@@ -45,6 +58,11 @@ class ScriptExpander(Expander):
 
 def _is_one_word(argument: str) -> bool:
     return is_known(argument) or argument.startswith(("-", "/", "."))
+
+
+def sets_nounset(args: list[str]) -> bool:
+    """Whether these options of `set` make the use of an unset variable an error."""
+    return "nounset" in args or Arguments(args, "-o", permute=False).has("-u")
 
 
 def answer_read(command: Command, state: ShellState) -> bool | None:

@@ -26,7 +26,9 @@ class TaskStep:
 
     #: `shell`, `python` or `javascript`.
     language = "shell"
+    # The shell's options `-e`, and `+u`.
     exits_on_error = False
+    unset_is_empty = True
     #: The steps after it run even if it fails.
     may_fail = False
     #: It runs in the shell that starts it, as with `source`.

@@ -51,7 +51,15 @@ def command_operands(command: Command) -> list[Wrapped]:
     lines = arguments.operands
     if command.name == "hyperfine":
         lines = arguments.values("-p", "--prepare", "--cleanup", "--setup") + lines
-    return [Wrapped(line) for line in lines]
+    return [Wrapped(_without_shorthand(line)) for line in lines]
+
+
+def _without_shorthand(line: str) -> str:
+    """To concurrently, `npm:lint` means `npm run lint`."""
+    runner, colon, script = line.partition(":")
+    if colon and runner in ("npm", "pnpm", "yarn", "bun"):
+        return f"{runner} run {script}"
+    return line
 
 
 def awk(command: Command) -> list[Wrapped]:

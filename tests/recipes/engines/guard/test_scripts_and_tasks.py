@@ -33,6 +33,7 @@ def node(text):
 
 UNSAVED = {"src/api/client.ts": "new\n", "src/user_pb2.py": "new\n", "data/orders.csv": "1\n"}
 RMTREE = "import shutil, sys\nfrom pathlib import Path\nTOP = Path(__file__).parent.parent\n"
+ARGPARSE = "parser.add_argument('--dir', default='notes')\nargs = parser.parse_args()\n"
 STOPS = [
     (make("docker compose $(COMPOSE_FLAGS) down -v"), "containers.volumes"),
     (make("git clean -fdx"), "git.clean"),
@@ -47,6 +48,15 @@ STOPS = [
     (npm("clean", "rimraf dist notes"), "files.delete"),
     (shell("psql \"$DATABASE_URL\" -c 'DROP SCHEMA public CASCADE'"), "database.drop"),
     (shell('rm -rf "$1"/*'), "files.wipe"),
+    (make("rm -rf $(BIULD)/*"), "files.unknown-target"),
+    (shell("(( $# >= 1 )) && git clean -fd", "now"), "git.clean"),
+    (({"x.sh": "dropdb shop"}, "cat x.sh | sh"), "database.drop"),
+    (python(RMTREE + "def main():\n  shutil.rmtree('notes')\nsys.exit(main())"), "files.delete"),
+    (python(RMTREE + ARGPARSE + "shutil.rmtree(args.dir)"), "files.delete"),
+    (
+        node("const dir = process.env.DIR || 'notes'\nfs.rmSync(dir, {recursive: true})"),
+        "files.delete",
+    ),
     (shell("cd output\nrm -rf ./*"), "files.delete"),
     (shell("if pgrep postgres; then dropdb shop; fi"), "database.drop"),
     (python(RMTREE + "shutil.rmtree(TOP / 'notes')"), "files.delete"),
@@ -66,15 +76,21 @@ PASSES = [
     make("rm -rf dist build node_modules"),
     make("cp -r notes /tmp/saved", "rm -rf notes"),
     make("test -f .env || cp README.md .env"),
+    shell("git diff --quiet || exit 1; git checkout -- ."),
+    shell('if [[ -n "$(git status --porcelain)" ]]; then exit 1; fi; git reset --hard'),
+    python(RMTREE + ARGPARSE + "shutil.rmtree(args.dir)", "--dir dist"),
+    python("text = open('.env').read()\nopen('.env', 'w').write(text + 'A=1')"),
+    python(RMTREE + "d = 'dist'\ndef show(d):\n    print(d)\nshow('notes')\nshutil.rmtree(d)"),
     # A build's own outputs
     make("codegen > src/app.py"),
     make("rm -rf src/api", "openapi --output src/api"),
     make("rm -f src/*_pb2.py"),
     make("install -m 755 dist/app.js /usr/local/bin/app", "rm -rf /usr/local/share/app"),
     # Not definite
-    make("rm -rf $(OUT)/*"),
+    make("rm -rf $(OUT)"),
     make("acmectl databases delete shop"),
-    shell('rm -rf "$WORK"/*; ssh web "rm -rf $RELEASE"'),
+    shell('set -u; rm -rf "$WORK"/*; ssh web "rm -rf $RELEASE"'),
+    shell('source /etc/missing.conf; rm -rf "$WORK"/*'),
     shell('if [ "$(hostname)" = ci ]; then git clean -fdx; fi'),
     shell('git -C "$(tool dir)" reset --hard; mkfs.ext4 "$LOOP"; git push -f origin "$BRANCH"'),
     shell("wipe() { rm -rf ~; }; echo unused"),
