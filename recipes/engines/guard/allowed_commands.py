@@ -216,7 +216,7 @@ def _texts_behind(starter: Command) -> list[str]:
     texts: list[str] = []
     for command in starter.script.commands:
         if command.file_texts and command.starter() is starter:
-            texts += map(shown, command.file_texts)
+            texts += map(shown, filter(None, command.file_texts))
     return texts
 
 

@@ -178,7 +178,7 @@ class Command:
     location: Location | None = None
     #: Which step of that task it is part of. A task ends at the first step that fails.
     step_number = 0
-    #: The code of the script, or of each step of the task, that it starts.
+    #: The text of the script, or of each step of the task, that it starts.
     file_texts: list[str] | None = None
     #: That script or task was read to its end, with all that it starts in turn.
     is_fully_read = False

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from recipes.engines.shell.arguments import words
 from recipes.engines.shell.command import Command, Location
 from recipes.engines.shell.syntax import Simple
@@ -20,22 +18,32 @@ _SIGNS_OF_ACTING = words("""
     update force: move rename copy cpsync write open( read_text readfile
     subprocess system( popen child_process exec spawn kill( $`
 """)
+#: Standard modules whose destructive calls are all known.
+_PLAIN_MODULES = words("""
+    __future__ argparse datetime glob json logging os pathlib re shutil sqlite3 subprocess sys
+    tempfile time typing child_process fs path process url util
+""")
 _MAX_STATEMENTS = 500
 
 
-def imports_own_modules(step: TaskStep) -> bool:
-    """Whether the file imports others of its project, which are not followed."""
+def imports_unknown_modules(step: TaskStep) -> bool:
+    """Whether the file uses a library or a module of its project, whose code is not read."""
+    return any(module not in _PLAIN_MODULES for module in _imported_modules(step))
+
+
+def _imported_modules(step: TaskStep) -> list[str]:
     if step.language == "javascript":
-        return any(quote + start in step.code for quote in "'\"" for start in ("./", "../", "@/"))
-    folders = (os.path.dirname(step.location.file), step.cwd, step.cwd + "/src")
+        text = step.code.replace("'", '"').replace('"node:', '"')
+        for start in ('require("', 'import("', 'import "'):
+            text = text.replace(start, ' from "')
+        return [rest.partition('"')[0].partition("/")[0] for rest in text.split(' from "')[1:]]
+    modules = []
     for line in step.code.split("\n"):
         keyword, _, rest = line.strip().partition(" ")
-        if keyword in ("import", "from"):
-            package = rest.partition(" ")[0].partition(".")[0]
-            paths = [f"{folder}/{package}" for folder in folders]
-            if any(os.path.isdir(path) or os.path.exists(path + ".py") for path in paths):
-                return True
-    return False
+        if keyword == "import" or (keyword == "from" and " import " in rest):
+            names = rest.partition(" import ")[0].split(",")
+            modules += [name.strip().partition(" ")[0].partition(".")[0] for name in names]
+    return modules
 
 
 def acting_statements(step: TaskStep, context: Command) -> list[Command]:

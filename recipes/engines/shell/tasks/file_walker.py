@@ -164,7 +164,7 @@ class _FileWalker(ControlFlowWalker):
             if steps is None:
                 return False
             _check_depth(command)
-            command.file_texts = [step.code for step in steps]
+            command.file_texts = [step.text for step in steps]
             self._file_status = self._run_steps(steps, command, state)
         except LimitError:
             raise
@@ -234,7 +234,7 @@ class _FileWalker(ControlFlowWalker):
         """List each statement of a Python or JavaScript file that acts, as a command."""
         from recipes.engines.shell.tasks import code_files
 
-        if code_files.imports_own_modules(step):
+        if code_files.imports_unknown_modules(step):
             self._progress.unread += 1
         for statement in code_files.acting_statements(step, self.new_command([], state)):
             self._location = statement.location

@@ -111,11 +111,19 @@ class _MakeRun:
         if own is not rule:
             needs += own.prerequisites
         remade = [name for name in needs + rule.order_only if self._make(name, depth + 1)]
+        if rule.recipe:
+            self._note_text(rule)
         if not set(remade).isdisjoint(needs) or self._is_out_of_date(target, needs):
             self._visited[target] = True
             self._add_recipe(rule, _automatic_variables(target, stem, needs))
         self._variables.values = outer_values
         return self._visited[target]
+
+    def _note_text(self, rule: MakeRule) -> None:
+        """Add an empty step with the text of a recipe, whether or not its target is up to date."""
+        step = TaskStep("", rule.recipe[0][1], self._folder)
+        step.text = "\n".join(line for line, _ in rule.recipe)
+        self.steps.append(step)
 
     def _is_out_of_date(self, target: str, needs: list[str]) -> bool:
         age = self._age(target)
@@ -140,6 +148,7 @@ class _MakeRun:
     def _step(self, line: str, location: Location, env: dict[str, str]) -> TaskStep:
         code = line.lstrip("@-+ \t")
         step = TaskStep(self._variables.as_shell_text(code), location, self._folder)
+        step.text = ""  # `_note_text` has it
         step.env = env
         ignores_errors = self._arguments.has("-i", "-k", "--ignore-errors", "--keep-going")
         step.may_fail = ignores_errors or "-" in line.removesuffix(code)

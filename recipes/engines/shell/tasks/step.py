@@ -36,6 +36,8 @@ class TaskStep:
 
     def __init__(self, code: str, location: Location, cwd: str) -> None:
         self.code = code
+        #: The code as its file has it, before a Makefile's variables are filled in.
+        self.text = code
         self.location = location
         self.cwd = cwd
         #: Variables that the runner adds to the environment.

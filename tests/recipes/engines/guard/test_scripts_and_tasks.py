@@ -66,6 +66,10 @@ STOPS = [
     (node("async function main() { await prisma.user.deleteMany() }\nmain()"), "database.all-rows"),
     # Where the text cannot be read or gives only a guess, the name still counts.
     (({}, "npm run db:reset"), "database.reset"),
+    (
+        ({**npm("db:reset", "node x.js")[0], "x.js": "require('orm').wipe()"}, "yarn db:reset"),
+        "database.reset",
+    ),
     (npm("db:reset", "ruby reset.rb"), "database.reset"),
     (npm("db:reset", "acmectl databases delete shop"), "database.reset"),
 ]

@@ -61,10 +61,10 @@ def accepted(project, command):
 
 
 def test_what_is_allowed_is_this_task_with_this_text(example):
-    makefile = "DB = shop\ntest:\n\t./reset.sh $(DB)\n"
+    makefile = "DB = shop\ntest: app\n\t./reset.sh $(DB)\napp:\n\tcc $(wildcard src/*)\n"
     example.write({"Makefile": makefile, "reset.sh": "dropdb $1\n"})
     allow(example, "make test")
-    example.write({"Makefile": makefile + "other:\n\ttrue\n", "src/app.py": "edited\n"})
+    example.write({"Makefile": makefile + "other:\n\ttrue\n", "src/new.c": "", "app": ""})
     assert accepted(example, "cd docs/.. && make test 2>&1 | tail -5")
     for command in ("make test DB=crm", "PGHOST=db make test", "make test; dropdb shop"):
         assert not accepted(example, command)
