@@ -58,8 +58,8 @@ class Declaration:
         self.timeouts: dict[str, int] = {}
         #: For each event, what the client's spinner shows while the hook runs.
         self.spinners: dict[str, str] = {}
-        #: The events that have a handler which is not `on_demand`.
-        self.always: set[str] = set()
+        #: For each event that has handlers which are not `on_demand`, their tools (none: all).
+        self.always: dict[str, tuple[str, ...]] = {}
 
     @property
     def summary(self) -> str:
@@ -71,10 +71,7 @@ class Declaration:
         """Each event that it handles, with the tools that it wants (none: all)."""
         wanted: dict[str, tuple[str, ...]] = {}
         for name, tools, _ in self.handlers:
-            if not tools or wanted.get(name) == ():
-                wanted[name] = ()
-            else:
-                wanted[name] = tuple(sorted({*wanted.get(name, ()), *tools}))
+            add_tools(wanted, name, tools)
         return wanted
 
     def handlers_for(self, event: Event) -> list[AnyHandler]:
@@ -84,6 +81,14 @@ class Declaration:
             for name, tools, handler in self.handlers
             if name == event.hook_event_name and wants_tool(tools, event)
         ]
+
+
+def add_tools(wanted: dict[str, tuple[str, ...]], event_name: str, tools: Sequence[str]) -> None:
+    """Add to the tools that are wanted for an event. No tools means all."""
+    if not tools or wanted.get(event_name) == ():
+        wanted[event_name] = ()
+    else:
+        wanted[event_name] = tuple(sorted({*wanted.get(event_name, ()), *tools}))
 
 
 def wants_tool(tools: Sequence[str], event: Event) -> bool:

@@ -34,7 +34,7 @@ class Option:
     option counts only in the user's own file. `loosens(value, users_value)` says whether a
     project's value weakens a guard, which the user is then told. `packages` are requirements that
     `setup` installs while the option is set. `known_keys` lists an object's valid keys; that may be
-    slow, so only a review of config calls it.
+    slow, so only a review of config calls it. The value of a `secret` option is never shown.
     """
 
     def __init__(
@@ -47,6 +47,7 @@ class Option:
         minimum: float = 0,
         maximum: float | None = None,
         user_only: bool = False,
+        secret: bool = False,
         check: Callable[[Any], str | None] | None = None,
         loosens: Callable[[Any, Any], bool] | None = None,
         known_keys: Callable[[], list[str]] | None = None,
@@ -59,6 +60,7 @@ class Option:
         self.minimum = minimum
         self.maximum = maximum
         self.user_only = user_only
+        self.secret = secret
         self.check = check
         self.loosens = loosens
         self.known_keys = known_keys

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from common.declaration import Declaration
+from common.declaration import Declaration, add_tools
 from common.events import EVENTS, ToolEvent
 from common.runtime.runner import run_alone
 
@@ -55,7 +55,7 @@ class Recipe(Declaration):
                 if spinner:
                     self.spinners[name] = spinner
                 if not on_demand:
-                    self.always.add(name)
+                    add_tools(self.always, name, wanted_tools)
             return handler
 
         return register

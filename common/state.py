@@ -65,6 +65,15 @@ def make_private_dirs(folder: str) -> None:
     if folder and not os.path.isdir(folder):
         make_private_dirs(os.path.dirname(folder))
         os.makedirs(folder, 0o700, exist_ok=True)
+        if client_dir() and folder.startswith(path()):
+            hide_from_git()
+
+
+def hide_from_git() -> None:
+    """Keep the state folder, with its copies of secret files, out of a dotfiles repository."""
+    ignore_file = path(".gitignore")
+    if not os.path.exists(ignore_file):
+        write_atomically(ignore_file, b"*\n")
 
 
 def write_atomically(target: str, data: bytes, mode: int = 0o600) -> None:
@@ -177,6 +186,10 @@ class Store:
         except FileExistsError:
             return False
         return True
+
+    def is_claimed(self, key: str) -> bool:
+        """Whether any caller has claimed this key."""
+        return bool(client_dir()) and os.path.exists(self.path("claims", safe_name(key)))
 
 
 def session_store(session_id: str) -> Store:

@@ -38,6 +38,11 @@ def one_line(text: str, limit: int = 200) -> str:
     return clip(" ".join(printable(text).split()), limit)
 
 
+def word_set(text: str) -> frozenset[str]:
+    """The words of a text, for writing a long list of names without quotes and commas."""
+    return frozenset(text.split())
+
+
 def count(number: int, noun: str) -> str:
     """A number with its noun: '1 file', '2 files'."""
     if number == 1:

@@ -134,6 +134,11 @@ def unformatted_notices(job: ToolJob, result: FormatResult) -> dict[str, str]:
             f"{name} would change more than the layout of {job.relative(path)}, "
             "so it stays as written."
         )
+    for path in result.with_secrets:
+        notices[f"secret {path}"] = (
+            f"{job.relative(path)} holds a secret, so it is not formatted: the client would show "
+            "the rewritten lines to the model."
+        )
     return notices
 
 

@@ -64,13 +64,25 @@ recipe = Recipe(
             user_only=True,
         ),
         "ntfy_url": Option(
-            "", "Also publish to this ntfy topic's address.", user_only=True, check=_check_url
+            "",
+            "Also publish to this ntfy topic's address.",
+            user_only=True,
+            secret=True,
+            check=_check_url,
         ),
         "ntfy_token": Option(
-            "", "The access token of a protected topic.", user_only=True, check=_check_token
+            "",
+            "The access token of a protected topic.",
+            user_only=True,
+            secret=True,
+            check=_check_token,
         ),
         "webhook_url": Option(
-            "", "Also post to this Slack-style webhook.", user_only=True, check=_check_url
+            "",
+            "Also post to this Slack-style webhook.",
+            user_only=True,
+            secret=True,
+            check=_check_url,
         ),
     },
 )

@@ -2,6 +2,7 @@
 
 A *slot* is one of Hookbook's entries in the client's hook settings. It is named after its event,
 such as `Stop`. `PreToolUse:other` is a second entry, for the tools that no default recipe wants.
+`PostToolUse:on-demand` has those that they want only on demand, and wakes with `PostToolUse`.
 A slot is *idle* while none of the recipes that it serves is enabled.
 
 The launcher is a shell script and cannot read config, so the dispatcher leaves it a *note*:

@@ -7,6 +7,7 @@ import sys
 import time
 
 from common import fastjson, state
+from common.credentials import excerpt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,8 +35,6 @@ def outcome(name: str, seconds: float, reply: Reply, traceback: str = "") -> dic
     entry: dict[str, Any] = {"recipe": name, "ms": round(seconds * 1000, 1)}
     if not reply and not traceback:
         return entry
-    from common.credentials import excerpt  # most recipes say nothing, on most calls
-
     parts = reply.parts
     logged_apart = (reply.decision, "rule", "message", "form")
     fields = {

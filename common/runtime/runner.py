@@ -6,7 +6,7 @@ import os
 import sys
 import time
 
-from common import cpython, events, installation, reply, state
+from common import cpython, credentials, events, installation, reply, state
 from common.config import Config
 from common.context import Context, launch_dir
 from common.reply import Reply
@@ -35,6 +35,7 @@ _EVENTS_THAT_SHOW_MESSAGES = (
 )
 # Where to say what cannot be remembered as said: once a turn, rather than at every call.
 _INFREQUENT_EVENTS = ("SessionStart", "Stop")
+_PROSE_PARTS = (*reply.DECISIONS, "block", "context", "message", "compaction_instructions", "halt")
 _MAX_CAUSE_LENGTH = 300
 _EVENT_NAME_SEARCH_BYTES = 4096
 _KILLED_BY_SIGNAL = 128  # plus the signal's number, as a shell reports it
@@ -58,6 +59,7 @@ class Run:
         self._shared: dict[str, Any] = {}
         self._outcomes: list[dict[str, Any]] = []
         packages.activate()
+        credentials.project_values.load_with(self._secret_values)
 
     def add(
         self, name: str, load: Callable[[str], Declaration], guard: bool, active: bool = True
@@ -99,7 +101,12 @@ class Run:
                     self.tell(problem)
         if self._outcomes:
             self._write_log()
-        _emit(wire.render(event_name, self.reply))
+        _emit(wire.render(event_name, _without_secrets(self.reply)))
+
+    def _secret_values(self) -> dict[str, str]:
+        from common import known_secrets  # most events get no reply, and so need no masking
+
+        return known_secrets.of_project(self.config.project)
 
     def _checked(self, returned: Reply | None, *, guarding: bool) -> Reply:
         """What a handler returned, as a reply that the event can take. Else raises ReplyError."""
@@ -147,6 +154,15 @@ class Run:
         except OSError as error:  # the reply matters more than its record
             if details is not None and self.event.hook_event_name in _INFREQUENT_EVENTS:
                 self.tell(f"the log cannot be written, so events go unrecorded ({error}).")
+
+
+def _without_secrets(answer: Reply) -> Reply:
+    """The reply with secrets masked in all its prose, whichever recipe or tool they came from."""
+    parts = dict(answer.parts)
+    for name in _PROSE_PARTS:
+        if name in parts:
+            parts[name] = credentials.mask(str(parts[name]), by_context=False)
+    return Reply(**parts)
 
 
 def _stop_unchecked(event_name: str, cause: str, config: Config) -> Reply:

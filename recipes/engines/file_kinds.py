@@ -2,11 +2,15 @@
 
 Give a path relative to its project, so that a project that lives in `~/build` is not taken for
 build output. Either separator will do. `is_secret` and `is_database` also take absolute paths.
+The names of secrets are listed in `common.secret_names`, as every reply is masked by them.
 """
 
 from __future__ import annotations
 
 import os
+
+from common.secret_names import is_env_file as is_env_file
+from common.secret_names import is_secret as is_secret
 
 
 def _words(text: str) -> tuple[str, ...]:
@@ -130,26 +134,8 @@ _PACKED_ENDINGS = _words(".jar .war .whl .egg .nupkg .wasm .pdb .dll .exe .apk .
 #: So are these, except where people keep scripts and drafts.
 _WEB_ENDINGS = _words(".js .mjs .cjs .css .html")
 
-# Secrets and databases.
+# Databases.
 
-_TEMPLATE_WORDS = _names("example examples sample template tmpl tpl dist default defaults schema")
-_CODE_ENDINGS = _words(".py .js .mjs .cjs .ts .tsx .jsx .go .rs .rb .md")
-_SECRET_NAMES = _names("""
-    .netrc _netrc .pgpass .my.cnf .pypirc .git-credentials .htpasswd .vault-token .s3cfg .boto
-    credentials.json .credentials.json application_default_credentials.json credentials.tfrc.json
-    secrets.json secrets.yml secrets.yaml secrets.toml kubeconfig
-""")
-_SECRET_ENDINGS = _words(".pem .key .p8 .p12 .pfx .ppk .jks .keystore .kdbx .tfstate")
-_PUBLIC_WORDS = _names(
-    "pub public pubkey cert certs cacert certificate chain fullchain ca crt csr dhparam"
-)
-_SECRET_PLACES = _words("""
-    /.aws/credentials /.kube/config /.docker/config.json /gh/hosts.yml /.cargo/credentials
-    /.cargo/credentials.toml /.gem/credentials /gcloud/credentials.db /gcloud/access_tokens.db
-    /.azure/accesstokens.json /.azure/msal_token_cache.json
-""")
-_SSH_KEYS = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
-_SSH_PUBLIC = ("config", "known_hosts", "authorized_keys", "allowed_signers")
 _DATABASE_ENDINGS = _words(".db .db3 .sqlite .sqlite3 .duckdb .mdb .accdb .rdb .aof .realm .ibd")
 _DATABASE_SIDE_FILES = ("-wal", "-shm", "-journal", ".wal")
 
@@ -291,44 +277,9 @@ def is_build_product(path: str) -> bool:
     return name.endswith(_PACKED_ENDINGS) or (name.endswith(_WEB_ENDINGS) and not is_for_drafts)
 
 
-def is_env_file(path: str) -> bool:
-    """`.env`, `.env.local`, `.envrc`, `prod.env`; not `.env.example` and its like."""
-    name = _parts(path)[-1]
-    named = name in (".envrc", ".dev.vars") or name.endswith(".env")
-    if not named and not name.startswith((".env.", ".env-", ".env_", ".envrc.")):
-        return False
-    return not name.endswith(_CODE_ENDINGS) and _TEMPLATE_WORDS.isdisjoint(_name_words(name))
-
-
-def is_secret(path: str) -> bool:
-    """An env file, a private key or stored credentials."""
-    parts = _parts(path)
-    name = parts[-1]
-    if is_env_file(name) or name in _SECRET_NAMES:
-        return True
-    if "/".join(["", *parts[-2:]]) in _SECRET_PLACES:
-        return True
-    words = _name_words(name)
-    if name.endswith((".pub", *_CODE_ENDINGS)) or not _TEMPLATE_WORDS.isdisjoint(words):
-        return False
-    if name.startswith(_SSH_KEYS) or (
-        parts[-2:-1] == [".ssh"] and not name.startswith(_SSH_PUBLIC)
-    ):
-        return True
-    if name.endswith(".json"):
-        return name.startswith(("client_secret", "service-account", "service_account"))
-    if name.endswith(".pem") and "key" not in words:
-        return _PUBLIC_WORDS.isdisjoint(words)
-    return name.endswith(_SECRET_ENDINGS) and not {"pub", "public"}.intersection(words)
-
-
 def is_database(path: str) -> bool:
     """A database file, or its write-ahead log or journal."""
     name = _parts(path)[-1]
     for ending in _DATABASE_SIDE_FILES:
         name = name.removesuffix(ending)
     return name.endswith(_DATABASE_ENDINGS) and name != "thumbs.db"
-
-
-def _name_words(name: str) -> list[str]:
-    return name.replace("-", ".").replace("_", ".").split(".")

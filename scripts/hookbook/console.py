@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TextIO, Union
 
-from common import installation
+from common import credentials, installation, known_secrets
 from common.config import Config
 from common.project import Project
 from common.runtime import pause
@@ -45,6 +45,7 @@ class Console:
         self._session = session
         wants_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
         self._use_colour = self.on_terminal and not wants_plain
+        credentials.project_values.load_with(lambda: known_secrets.of_project(self.project))
 
     @cached_property
     def config(self) -> Config:

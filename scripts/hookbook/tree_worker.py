@@ -25,6 +25,9 @@ _TREE_PACKAGES = ("common", "recipes", "hookbook")
 
 def describe(recipe: Recipe) -> dict[str, Any]:
     """A recipe's declaration, as JSON with the fields of `wiring.Declared`."""
+    always: Any = recipe.always
+    if isinstance(always, set):  # an older version lists only the events
+        always = {event: recipe.events[event] for event in always}
     return {
         "name": recipe.name,
         "default": recipe.default,
@@ -34,7 +37,7 @@ def describe(recipe: Recipe) -> dict[str, Any]:
         "events": {event: list(tools) for event, tools in recipe.events.items()},
         "timeouts": recipe.timeouts,
         "spinners": getattr(recipe, "spinners", {}),  # the tree may be a copy of an older version
-        "always": sorted(recipe.always),
+        "always": {event: list(tools) for event, tools in always.items()},
         "has_scenario": recipe.play is not None,
     }
 

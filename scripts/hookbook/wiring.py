@@ -30,7 +30,7 @@ class Declared:
     events: dict[str, list[str]]  # the tools that it wants for each event; none means all
     timeouts: dict[str, int]
     spinners: dict[str, str]
-    always: list[str]  # the events that are not only on demand
+    always: dict[str, list[str]]  # the same as `events`, without what is only on demand
     has_scenario: bool
 
     @classmethod
@@ -63,18 +63,35 @@ def slots(recipes: Sequence[Declared], *, plugin: bool) -> list[Slot]:
 
 
 def _slots_by_tool(event: str, handlers: Sequence[Declared]) -> list[Slot]:
-    """One slot for the tools that default recipes want, and one, usually idle, for the rest."""
+    """Slots for the tools that default recipes want, and one, usually idle, for the rest."""
     usual = [recipe for recipe in handlers if recipe.default] or handlers
     tools = _named_tools(usual, event)
     if not tools:
         return [_slot(event, "", handlers)]
-    pattern = "|".join(re.escape(tool).replace(r"\*", ".*") for tool in sorted(tools))
-    inside = [recipe for recipe in handlers if _wants_any_of(recipe.events[event], tools)]
+    always = {tool for recipe in usual for tool in recipe.always.get(event, ())} or tools
+    found = [_slot_for_tools(event, always, handlers)]
+    if tools - always:
+        found.append(_slot_for_tools(f"{event}:on-demand", tools - always, handlers))
     outside = [recipe for recipe in handlers if _wants_more_than(recipe.events[event], tools)]
-    found = [_slot(event, f"^(?:{pattern})$", inside)]
     if outside:
-        found.append(_slot(f"{event}:other", f"^(?!(?:{pattern})$).*", outside))
+        found.append(_slot(f"{event}:other", f"^(?!(?:{_any_of(tools)})$).*", outside))
     return found
+
+
+def _slot_for_tools(name: str, tools: set[str], handlers: Sequence[Declared]) -> Slot:
+    event = name.partition(":")[0]
+    inside = [recipe for recipe in handlers if _wants_any_of(recipe.events[event], tools)]
+    slot = _slot(name, f"^(?:{_any_of(tools)})$", inside)
+    slot.recipes = [
+        recipe.name
+        for recipe in inside
+        if event in recipe.always and _wants_any_of(recipe.always[event], tools)
+    ]
+    return slot
+
+
+def _any_of(tools: set[str]) -> str:
+    return "|".join(re.escape(tool).replace(r"\*", ".*") for tool in sorted(tools))
 
 
 def _named_tools(recipes: Sequence[Declared], event: str) -> set[str]:

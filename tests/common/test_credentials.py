@@ -62,6 +62,12 @@ def test_a_token_is_masked_whole_wherever_it_stands(kind, token):
         "https://x.test/?access_token={}&page=2",
         "X-Api-Key: {}",
         "SECRET_KEY_BASE='{}'",
+        "MYSQL_PWD={} mysql shop",
+        "STRIPE_KEY={} npm start",
+        "redis-cli -h cache -a {} ping",
+        "mongosh -u me -p {}",
+        "curl -H 'Cookie: session={}' localhost",
+        "psql -c \"ALTER USER me WITH PASSWORD '{}'\"",
         "https://hooks.slack.com/services/{}",
     ],
 )
@@ -93,6 +99,9 @@ def test_a_very_long_value_is_masked_to_its_end():
         "integrity sha512-" + noise(86) + "==",
         f"id: {uuid.UUID(int=random.Random(1).getrandbits(128))}",
         "cache_key=" + noise(32, HEX),
+        "CACHE_KEY=" + noise(32, HEX),
+        "sk_" + "test_4eC39HqLyjWD" + "arjtT1zdp7dc",
+        "ey" + "JhbGciOiJIUzI1NiJ9.ey" + "JzdWIiOiIxMjM0NTY3ODkwIn0." + noise(43),
         "next_page_token=" + noise(32),
         "gh" + "p_" + "x" * 36,
         "AK" + "IA" + "IOSFODNN7" + "EXAMPLE",
@@ -132,7 +141,19 @@ def test_a_key_is_masked_when_cut_off_or_inside_json():
 
 
 def test_given_values_are_masked_even_where_they_overlap():
-    assert mask("a left-right-end b", ["left-right", "right-end", ""]) == "a [masked secret] b"
+    values = {"left-right": "FIRST", "right-end": "SECOND", "": "EMPTY"}
+    assert mask("a left-right-end b", values) == "a [masked FIRST] b"
+
+
+def test_without_context_only_values_and_shapes_count():
+    code = f'password = "{noise(20)}"'
+    assert mask(f"{code} {github_token()}", {}, by_context=False) == f"{code} [masked GitHub token]"
+
+
+def test_a_key_can_keep_its_number_of_lines():
+    text = f"a\n{private_key(lines=2)}\nb"
+    masked = credentials.replace(text, find(text, {}), keep_lines=True)
+    assert masked.split("\n") == ["a", *["[masked private key]"] * 4, "b"]
 
 
 def test_masking_twice_changes_nothing_more_and_leaves_no_token():
@@ -149,7 +170,16 @@ def test_text_made_of_near_misses_is_no_trap():
     """A pattern that took quadratic time would need many minutes for each of these."""
     hints = [hint for _, listed, _ in credentials._TOKENS for hint in listed.split()]
     units = ["-eyJaaaaaaaa", "://a:", "curl ", "token=", "bearer ", "SG.", "sk-", "AKIA", "1a"]
-    units += ["mysql ", "docker login ", "https://a1", 'pass="', "-----BEGIN PRIVATE " + "KEY-----"]
+    units += [
+        "mysql ",
+        "docker login ",
+        "redis-cli ",
+        "cookie: a",
+        "create password '",
+        "https://a1",
+        'pass="',
+        "-----BEGIN PRIVATE " + "KEY-----",
+    ]
     for unit in units:
         text = unit * (100_000 // len(unit)) + " @ " + " ".join(hints)
         assert mask(text + " " + github_token()).endswith("[masked GitHub token]")

@@ -31,7 +31,7 @@ def test_any_session_id_is_one_name_of_its_own():
     for session in ids:
         state.session_store(session).save("doc", {})
     assert len(os.listdir(state.path("sessions"))) == len(ids)
-    assert os.listdir(state.path()) == ["sessions"]
+    assert sorted(os.listdir(state.path())) == [".gitignore", "sessions"]
 
 
 def test_a_lock_loses_no_update_and_a_claim_has_one_winner():

@@ -3,7 +3,6 @@ import shutil
 
 import pytest
 
-from recipes.mask_secrets import secret_values
 from tests.support import made_up, mcp_server
 from tests.support.harness import tool
 
@@ -39,7 +38,7 @@ def test_ordinary_text_and_the_clients_own_prompts_pass(on):
 
 def test_output_keeps_its_shape_and_is_explained_once(on):
     first, _ = output(on, f"{TOKEN} blue heron blue%20heron")
-    masked = "[masked GitHub token] [masked secret] [masked secret]"
+    masked = "[masked GitHub token] [masked MAIL_PASSWORD] [masked MAIL_PASSWORD]"
     assert first.specific["updatedToolOutput"] == {"stdout": masked, "interrupted": False}
     assert "never write a mask" in first.context and not output(on, TOKEN)[0].context
 
@@ -47,53 +46,24 @@ def test_output_keeps_its_shape_and_is_explained_once(on):
 def test_a_failed_calls_output_is_reported_once(on):
     assert on.replay("PostToolUseFailure.Bash").silent
     first, again = (on.replay("PostToolUseFailure.Bash", error=TOKEN) for _ in range(2))
-    assert "has seen a credential (GitHub token)" in first.message and again.silent
+    assert "Rotate: the GitHub token" in first.message and again.silent
 
 
-def test_without_its_package_it_still_masks_by_shape(on):
+def test_it_adds_to_protect_secrets_and_nothing_is_masked_twice(on):
+    on.only("mask-secrets", "protect-secrets", names=["NODE_*"])
     shutil.rmtree(on.packages_dir)
-    answer, text = output(on, f"{TOKEN} blue heron")
-    assert text == "[masked GitHub token] blue heron" and "/hookbook:setup" in answer.message
+    answer, text = output(on, f"{TOKEN} blue heron, development, mysql -p{RANDOM}")
+    masks = "[masked GitHub token] [masked MAIL_PASSWORD], [masked NODE_ENV]"
+    assert text == f"{masks}, mysql -p[masked password]"
+    assert answer.context.count("Hookbook") == 1 and not answer.message
+    assert on.replay("PostToolUseFailure.Bash", error=TOKEN).message.count("Rotate") == 1
+    assert on.propose("echo '[masked password]' > a.txt").reason.count("Hookbook") == 1
 
 
-@pytest.mark.parametrize(
-    "name, value, secret",
-    [
-        ("APP_KEY", "correcthorse", "correcthorse"),
-        ("DB_PASSWORD", "$k9Tq2!xLm4", "$k9Tq2!xLm4"),
-        ("SESSION_SECRET", HASH, HASH),
-        ("COSMOS_PRIMARY_KEY", RANDOM, RANDOM),
-        ("STRIPE", RANDOM, RANDOM),
-        ("DATABASE_URL", "postgres://shop:hunter%21two@db/shop", "hunter!two"),
-        ("SENTRY_DSN", f"https://{HASH}@errors.test/1", HASH),
-        ("HOOK", f"https://chat.test/hooks/{RANDOM}", RANDOM),
-    ],
-)
-def test_secret_values(name, value, secret):
-    assert secret_values([(name, value)])[0] == secret
-
-
-def test_ordinary_settings_are_no_secrets():
-    settings = {
-        "PORT": "300080",
-        "MAX_TOKENS": "100000",
-        "MODEL": "large-4-5-20250929",
-        "DB_HOST": "db1a2b3c4d5e6f7a8b9c.internal",
-        "API_URL": "https://a1b2c3d4e5f6a7b8c9.api.test/v1",
-        "GIT_SHA": HASH,
-        "TENANT": "3e8aac11-7008-4d28-968d-bc8525fede3c",
-        "DB_PASSWORD": "postgres",
-        "POSTGRES_USER": "storefront",
-        "POSTGRES_PASSWORD": "storefront",
-        "BROKER_URL": "amqp://warehouse:warehouse@localhost",
-        "SORT_KEY": "created_at",
-        "API_KEY": "your-key-here",
-        "TLS_KEY": "./certs/dev.key",
-        "USE_AUTH": "enabled",
-        "NEXT_PUBLIC_MAPS_KEY": RANDOM,
-    }
-    assert secret_values(settings.items()) == []
-    assert secret_values(settings.items(), ["MOD*"]) == [settings["MODEL"]]
+def test_it_takes_values_from_the_files_that_env_file_loads(on):
+    on.write("config/vars", "SHOP_TOKEN=green-finch-sings\n")
+    on.configure("env-file", files=["config/vars"])
+    assert output(on, "green-finch-sings")[1] == "[masked SHOP_TOKEN]"
 
 
 def test_in_the_client_no_secret_reaches_the_model(client, on):
@@ -109,6 +79,6 @@ def test_in_the_client_no_secret_reaches_the_model(client, on):
         args=mcp_server.config(),
     )
     short, long, mcp = (result["text"] for result in run.tool_results())
-    assert "NODE_ENV=development" in short and "[masked secret]" in short
+    assert "NODE_ENV=development" in short and "[masked MAIL_PASSWORD]" in short
     assert "[masked GitHub token]" in long and mcp.startswith("key [masked GitHub token]")
     assert TOKEN not in json.dumps(run.requests) and "blue heron" not in json.dumps(run.requests)

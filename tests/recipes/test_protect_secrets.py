@@ -1,12 +1,16 @@
 import json
+import shlex
 from functools import partial
 
 import pytest
 
-from tests.support.harness import tool
+from tests.support import made_up, mcp_server
+from tests.support.client import told_user
+from tests.support.harness import text_of, tool
 
 NAME = "protect-secrets"
 VALUE = "correct-horse-battery"
+TOKEN = made_up.github_token()
 
 STOPS = {
     "secrets.read": [
@@ -40,6 +44,10 @@ STOPS = {
         "ssh web cat /srv/shop/.env",
         "cat /proc/self/environ | tr '\\0' '\\n'",
         "cat ~/.npmrc",
+        "cat ~/.claude/hookbook.json",
+        "git log -p .env.test",
+        "cat .env.staging",
+        "python3 -c \"import subprocess as sp; print(sp.check_output(['cat', '.env']))\"",
         "cat ~/.claude/hookbook/changes/v1/shop/objects/ab",
         "cat ~/.claude/hookbook/sessions/1/shell.v1/all.sh",
         "python3 -c \"print(open('.env').read())\"",
@@ -55,12 +63,30 @@ STOPS = {
         "env | grep SHOP",
         "printenv SHOP_TOKEN",
         'source .env && echo "$MAIL_PASSWORD"',
+        'echo "${MAIL_PASSWORD:+set}${MAIL_PASSWORD:-unset}"',
+        "echo $DB_PASS",
         "docker exec web env",
         "python3 -c 'import os; print(dict(os.environ))'",
         "node -e 'console.log(process.env)'",
     ],
+    "secrets.credential": [
+        "gh auth token",
+        'echo "$(gcloud auth print-access-token)"',
+        "kubectl get secret db -o jsonpath='{.data.password}' | base64 -d",
+        "docker compose config | grep -A5 environment",
+        "ssh web docker compose config",
+        "python3 -c \"import os; print(os.popen('gh auth token').read())\"",
+    ],
 }
 PASSES = [
+    "cat .env.test web/.env.plain; git diff .env.test",
+    'GH_TOKEN="$(gh auth token)" make; gh auth token >/dev/null && echo ok',
+    "aws ecr get-login-password | docker login --password-stdin registry.test",
+    "gh auth token | head -c 8; gh auth token | wc -c; sops -d secrets.enc > /tmp/plain",
+    "kubectl get secret db -o json | jq '.data | keys'",
+    "python3 -c \"import os; print(os.popen('cat .env | wc -l').read())\"",
+    "python3 -c \"import os; t = os.popen('gh auth token').read(); print('ok')\"",
+    'echo "${PORT:-3000} ${TOKEN_TTL:-60} $PASS $PWD"',
     "cat .env.example ~/.ssh/id_ed25519.pub ~/.ssh/config server.pem .npmrc",
     "cp .env.example .env",
     "set -a; source .env; set +a; npm start",
@@ -106,6 +132,10 @@ PASSES = [
 def judge(stage, decide, monkeypatch):
     monkeypatch.setenv("SHOP_TOKEN", VALUE)
     stage.commit({".gitignore": "/.env\n", ".env.example": "MAIL_PASSWORD=\n"})
+    stage.commit({".env.test": "APP_NAME=Shop\nDB_PASSWORD=postgres\n"})
+    stage.commit({".env.staging": f"# OLD_PASSWORD={VALUE}\n"})
+    stage.write("web/.env.plain", "PORT=3000\nDEBUG=true\n")
+    stage.configure("notify", ntfy_token=f"tk_{VALUE}")
     stage.write(".env", f"\ufeffMAIL_PASSWORD={VALUE}\r\nNOTE='a\r\nINSIDE=1'\r\n")
     stage.write("web/.env.local", "WEB_TOKEN=1\nPORT=3000\n")
     stage.write(".envrc", "use flake\n")
@@ -167,6 +197,9 @@ def test_tracked_files_and_new_repositories(judge, stage):
 @pytest.mark.parametrize("value", [None, 7, ["a"], "", "a\0b", "\ud800", "x" * 5000])
 def test_odd_input_is_no_crash(judge, value):
     assert not judge({"file_path": value}, "Read")
+    assert not judge({"file_path": value, "content": value}, "Write")
+    assert not judge({"file_path": value}, "Read", "PostToolUse", tool_response={"file": value})
+    assert not judge({"command": value, "path": value}, "Bash", "PostToolUse")
     assert not judge(
         {"path": value, "pattern": "z", "glob": value, "output_mode": "content"}, "Grep"
     )
@@ -176,6 +209,167 @@ def test_an_unreadable_command_is_asked_about_once(stage):
     assert stage.propose("cat .env\necho 'open").reason.count("Hookbook") == 1
     stage.only(NAME)
     assert stage.propose("cat .env\necho 'open").decision == "ask"
+
+
+def test_an_mcp_tool_may_not_read_a_secret_file(judge):
+    assert judge({"path": ".env"}, "mcp__files__read_file").decision == "deny"
+    assert not judge({"path": "README.md"}, "mcp__files__read_file")
+
+
+def test_a_file_is_staged_by_its_content_too(judge, stage):
+    stage.commit({".mcp.json": "{}", "old.yml": f"token: {TOKEN}\n"})
+    refused = {
+        ".mcp.json": json.dumps({"env": {"API_KEY": "green-finch-sings"}}),
+        "terraform.tfvars": 'db_password = "green-finch-sings"\n',
+        "terraform.tfstate.backup": "{}",
+        "serviceAccountKey.json": "{}",
+        "deploy.sh": f"curl -u me:{TOKEN}\n",
+    }
+    passed = {
+        "old.yml": f"token: {TOKEN}\nport: 1\n",
+        "prod.tfvars": 'region = "eu-west-1"\n',
+        "tests/test_auth.py": f"TOKEN = {TOKEN!r}\n",
+        ".env.ci": "APP_NAME=Shop\n",
+    }
+    for name, text in {**refused, **passed}.items():
+        stage.write(name, text)
+    assert [name for name in (*refused, *passed) if judge(f"git add {name}")] == list(refused)
+
+
+def test_a_files_name_stays_text(judge, stage):
+    stage.write("it's \x1b[2J$(x)\n.env", f"MY_PASSWORD={VALUE}\n")
+    advice = judge("grep -r MY_PASSWORD .").reason.split("\n")[2]
+    assert shlex.split(advice.partition(" with ")[2])[0] == "--exclude=it's [2J$(x) .env,"
+
+
+@pytest.fixture
+def shown(judge):
+    """What the model gets of a command's output."""
+
+    def shown(text, command="make"):
+        reply = judge(command, event="PostToolUse", tool_response={"stdout": text})
+        return reply.parts.get("updated_output", {"stdout": text})["stdout"]
+
+    return shown
+
+
+def test_output_is_masked_by_value_and_by_shape(shown, stage):
+    stage.write(".mcp.json", json.dumps({"args": ["--api-key", "green-finch-sings"]}))
+    masked = "[masked MAIL_PASSWORD] [masked api-key] [masked GitHub token]"
+    assert shown(f"{VALUE} green-finch-sings {TOKEN}") == masked
+    code = 'password = "hunter22"  # postgres on 3000, AK' + "IAIOSFODNN7EXAMPLE"
+    assert shown(code) == code
+
+
+def test_values_also_come_from_named_files_and_from_a_diff(shown, stage):
+    stage.write("../other/.env", "API_KEY=green-finch-sings\n")
+    assert shown("green-finch-sings", ". ../other/.env; make") == "[masked API_KEY]"
+    diff = "diff --git a/.env.qa b/.env.qa\n@@ -1 +0,0 @@\n-QA_TOKEN={}\n"
+    assert shown(diff.format("red-kite-soars")) == diff.format("[masked QA_TOKEN]")
+
+
+def test_masking_follows_the_options(judge, shown, stage):
+    stage.write("config/mail.ini", "password = green-finch-sings\n")
+    stage.write("web/.env.local", "WEB_TOKEN=red-kite-soars\n")
+    stage.configure(NAME, paths=["*.ini"], allow=["web"])
+    assert shown("green-finch-sings red-kite-soars") == "[masked password] red-kite-soars"
+    assert not judge({"file_path": "web/a"}, "Read", "PostToolUse", tool_response={"file": TOKEN})
+    stage.configure(NAME, mask=False)
+    assert shown(TOKEN) == TOKEN
+
+
+def test_a_mask_is_not_written_in_place_of_a_secret(judge, shown, stage):
+    mask = "[masked GitHub token]"
+    stage.write("config.yml", f"token: {TOKEN}\n")
+    stage.write("guide.md", f"You see {mask}.\n")
+    assert judge({"file_path": "config.yml", "content": mask}, "Write").decision == "deny"
+    assert judge({"file_path": "new.py", "content": "[masked MAIL_PASSWORD]"}, "Write")
+    assert not judge({"file_path": "new.md", "content": f"{mask} [masked array]"}, "Write")
+    shown(TOKEN)
+    writes = [
+        ({"file_path": "new.yml", "content": mask}, "Write"),
+        ({"file_path": "README.md", "old_string": "Shop", "new_string": mask}, "Edit"),
+        ({"file_path": "README.md", "edits": [{"new_string": mask}]}, "MultiEdit"),
+        ({"notebook_path": "a.ipynb", "new_source": mask}, "NotebookEdit"),
+        ({"path": "new.yml", "content": mask}, "mcp__files__write_file"),
+        (f"cat > new.yml <<EOF\ntoken: {mask}\nEOF", "Bash"),
+        (r"sed -i 's/x/\[masked GitHub token\]/' README.md", "Bash"),
+        (f"gh secret set TOKEN --body '{mask}'", "Bash"),
+    ]
+    assert {judge(*write).parts.get("rule") for write in writes} == {"secrets.mask"}
+    assert not judge({"file_path": "guide.md", "content": f"# Guide\n{mask}"}, "Write")
+    assert not judge(f"grep -cF '{mask}' README.md")
+
+
+def test_a_failed_call_tells_which_key_to_rotate_once(judge, stage):
+    stage.only(NAME)
+    first, again = (stage.replay("PostToolUseFailure.Bash", error=VALUE) for _ in range(2))
+    assert "Rotate: " in first.message and " in .env" in first.message
+    assert VALUE not in first.stdout and again.silent
+
+
+def test_a_prompt_that_attaches_a_secret_is_held_back(judge, stage):
+    def is_held(prompt):
+        return judge({}, "", "UserPromptSubmit", prompt=prompt).decision == "block"
+
+    stage.write("my config.yml", f"token: {TOKEN}\n")
+    assert all(
+        map(is_held, ["why not @.env?", "(@.env#L1-2)", 'see @"my config.yml"', "@~/.npmrc"])
+    )
+    passed = ["@.env.test @README.md @web/", "me@.env", ".env", "@.env [send anyway]", "@\0 @"]
+    assert not any(map(is_held, passed))
+
+
+def test_python_starts_after_a_read_only_if_its_file_holds_a_secret(stage):
+    def is_masked(name):
+        call = {"tool_name": "Read", "tool_input": {"file_path": name}, "tool_use_id": name}
+        stage.send("PreToolUse", **call)
+        payload = stage.payload("PostToolUse", **call, tool_response={"file": TOKEN})
+        return not stage.send_bytes("PostToolUse:on-demand", json.dumps(payload).encode()).silent
+
+    stage.write("config.yml", f"token: {TOKEN}\n")
+    stage.start()
+    assert [is_masked(name) for name in ("config.yml", "README.md")] == [True, False]
+
+
+def test_in_the_client_a_masked_file_can_be_edited_and_keeps_its_secret(client, stage, judge):
+    file = str(stage.write("config.yml", f"token: {TOKEN}\nport: 1\nmail: {VALUE}\n"))
+    line = "token: [masked GitHub token]"
+
+    def write_back(body):
+        assert line in text_of(body["messages"])
+        return tool("Write", file_path=file, content=f"{line}\nport: 2\n")
+
+    run = client.run(
+        tool("Read", file_path=file),
+        write_back,
+        tool("Edit", file_path=file, old_string=f"{line}\nport: 1", new_string=f"{line}\nport: 2"),
+        tool("Edit", file_path=file, old_string="port: 1", new_string=f"{line}\nport: 2"),
+        tool("Edit", file_path=file, old_string="port: 1", new_string="port: 3"),
+        tool("Bash", command="echo 'more: 4' >> config.yml"),
+        tool("Grep", pattern="token", output_mode="content"),
+        tool("Bash", command="cat config.yml"),
+        tool("mcp__demo__echo", text=made_up.github_token(1)),
+        "Done.",
+        prompts=("why does @.env not load?", "go"),
+        allow="Bash,Read,Edit,Write,Grep,mcp__demo__echo",
+        args=mcp_server.config(),
+    )
+    results = run.tool_results()
+    assert [result["is_error"] for result in results] == [False, True, True, True, False, True] + [
+        False
+    ] * 3
+    assert all("[masked GitHub token]" in result["text"] for result in results[-3:])
+    assert stage.read("config.yml") == f"token: {TOKEN}\nport: 3\nmail: {VALUE}\n"
+    assert not run.model_saw(TOKEN) and not run.model_saw(VALUE)
+
+
+def test_in_the_client_a_quoted_secret_is_reported(client, stage):
+    stage.write("config.yml", f"token: {TOKEN}\n")
+    append = tool("Bash", command="echo 'port: 1' >> config.yml")
+    run = client.run(tool("Bash", command="cat config.yml"), append, append, "Done.")
+    assert [result["is_error"] for result in run.tool_results()] == [False, True, False]
+    assert "had changed. Rotate: the GitHub token" in told_user(run)
 
 
 def test_in_the_client(client, stage, judge):

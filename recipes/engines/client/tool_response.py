@@ -7,7 +7,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 _BINARY_TYPES = ("image", "audio", "base64")
-_BINARY_KEY = "blob"  # of an MCP resource
+#: The bytes of an MCP resource or a PDF, and the path that the client knows a file by.
+_KEYS_WITHOUT_TEXT = ("blob", "base64", "filePath")
 
 
 def map_text(response: object, rewrite: Callable[[str], str]) -> object:
@@ -22,6 +23,18 @@ def map_text(response: object, rewrite: Callable[[str], str]) -> object:
         return response
     rewritten = dict(response)
     for key, value in response.items():
-        if key != _BINARY_KEY:
+        if key not in _KEYS_WITHOUT_TEXT:
             rewritten[key] = map_text(value, rewrite)
     return rewritten
+
+
+def texts(value: object) -> list[str]:
+    """Every string in a response or in a tool's input, as `map_text` finds them."""
+    found: list[str] = []
+
+    def collect(text: str) -> str:
+        found.append(text)
+        return text
+
+    map_text(value, collect)
+    return found

@@ -33,7 +33,7 @@ _CONVERTERS = ("dict", "json.dumps", "JSON.stringify", "str")
 def effects_of_code(command: Command) -> list[Effect]:
     """A file that the code reads counts as printed if the code prints anything but constants."""
     calls = calls_of(command)
-    prints = "-p" in command.args or any(map(_prints_a_value, calls))
+    prints = code_prints_values(command)
     opened_before: set[str] = set()
     effects = []
     for call in calls:
@@ -46,6 +46,11 @@ def effects_of_code(command: Command) -> list[Effect]:
         elif not mode:
             effects += effects_of_file_call(call, command)
     return effects
+
+
+def code_prints_values(command: Command) -> bool:
+    """Whether the code prints anything but constants."""
+    return "-p" in command.args or any(map(_prints_a_value, calls_of(command)))
 
 
 def _kind_of_opening(mode: str, *, prints: bool, was_opened: bool) -> str:

@@ -32,11 +32,25 @@ def prints_environment(command: Command) -> bool:
     return code_prints_environment(command)
 
 
-def printed_variables(command: Command) -> list[str]:
-    """The variables of the environment that it prints by name, whole or in part."""
+def printed_variables(command: Command, line: str) -> list[str]:
+    """The variables of the environment that it prints by name. `line` is the whole command line."""
     if command.name == "printenv":
         return Arguments(command.args).operands
     if command.name not in ("echo", "printf"):
         return []
     names = [label for argument in command.args for label in labels(argument)]
+    names += _with_defaults(command, line)
     return [name for name in names if ":" not in name and name.isupper()]
+
+
+def _with_defaults(command: Command, line: str) -> list[str]:
+    """The names in `${NAME:-unset}`, which prints the value whenever there is one.
+
+    The arguments do not show them, as the walk takes a variable that it cannot see to be unset.
+    """
+    if command.span is None:
+        return []
+    start, end = command.span
+    inherited = sorted(command.script.expanded - command.script.assigned)
+    text = line[start:end].partition("$(")[0]  # what a substitution prints is its own affair
+    return [name for name in inherited if "${" + name + ":-" in text or "${" + name + "-" in text]

@@ -1,6 +1,6 @@
 """Which env files apply in a folder, and the options that say how they are loaded.
 
-The options are env-file's. They are declared here because mask-secrets and the option `load_env`
+The options are env-file's. They are declared here because masking and the option `load_env`
 read the same files in the same way, whether env-file is on or off.
 """
 
@@ -55,11 +55,11 @@ def search_root(project: Project, folder: str) -> str:
     return folder
 
 
-def has_env_file(config: Config, folder: str) -> bool:
-    """Whether any env file applies in a folder. This needs no python-dotenv."""
+def env_files(config: Config, folder: str) -> list[str]:
+    """The env files that apply in a folder. This needs no python-dotenv."""
     folder = trusted_folder(config.project, folder)
     paths = candidates(config.project, folder, loading_options(config)["files"])
-    return any(map(os.path.isfile, paths))
+    return list(filter(os.path.isfile, paths))
 
 
 def candidates(project: Project, folder: str, names: Sequence[str]) -> list[str]:

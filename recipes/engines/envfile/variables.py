@@ -37,19 +37,6 @@ def app_variables(config: Config, folder: str) -> dict[str, str]:
     return values
 
 
-def all_variables(config: Config, folder: str) -> list[tuple[str, str]]:
-    """Every name and value in the env files that apply, filtered and overridden ones too."""
-    options = discovery.loading_options(config)
-    folder = discovery.trusted_folder(config.project, folder)
-    pairs: list[tuple[str, str]] = []
-    for path in discovery.candidates(config.project, folder, options["files"]):
-        as_written, _problems = dotenv_file.read(path)
-        pairs += as_written.items()
-    expanded, _problems = load(config.project, folder, options)
-    pairs += expanded.items()
-    return list(dict.fromkeys(pairs))
-
-
 def load(
     project: Project, folder: str, options: Mapping[str, Any]
 ) -> tuple[dict[str, str], list[str]]:

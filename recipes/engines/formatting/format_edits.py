@@ -11,7 +11,8 @@ from contextlib import AbstractContextManager, nullcontext
 from itertools import islice
 from typing import NamedTuple
 
-from common.credentials import excerpt
+from common import credentials
+from common.secret_names import is_secret
 from recipes.engines.formatting import dialects, meaning
 from recipes.engines.formatting.formatter_calls import (
     UnparsableError,
@@ -59,6 +60,8 @@ class FormatResult:
         #: The written files that git has as they were before: in the last commit, or only staged.
         self.committed: list[str] = []
         self.staged: list[str] = []
+        #: Left as written, since the client quotes a rewritten file to the model, unmasked.
+        self.with_secrets: list[str] = []
 
 
 def format_edits(
@@ -101,7 +104,11 @@ class _FormatGroup:
             for path in sorted(paths, key=lambda path: path not in outputs):
                 edit = self._edits[path]
                 content = self._content_for(edit, outputs.get(path))
-                if content != edit.after and self._is_only_layout(edit, content):
+                if content == edit.after or not self._is_only_layout(edit, content):
+                    continue
+                if credentials.find(content.decode(errors="replace"), by_context=False):
+                    self._result.with_secrets.append(path)
+                else:
                     self._new_contents[path] = content
 
     def write(self) -> None:
@@ -138,7 +145,9 @@ class _FormatGroup:
         if plain != edit.after and self._try_format(edit.path, plain) is not None:
             return
         if edit.before is None or self._try_format(edit.path, edit.before) is not None:
-            message = excerpt(str(error), _MAX_ERROR_LENGTH)
+            message = credentials.excerpt(str(error), _MAX_ERROR_LENGTH)
+            if is_secret(edit.path):  # an error quotes the lines around it
+                message = "It has a syntax error, which is not quoted, as the file holds secrets."
             self._result.syntax_errors[edit.path] = SyntaxProblem(self._formatter.name, message)
 
     def _limit_to_edit(self, edit: FileEdit, whole: bytes) -> bytes:

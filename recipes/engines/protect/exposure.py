@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from recipes.engines.effects.credential_commands import selects_no_secret
 from recipes.engines.effects.programs import prints_input
 from recipes.engines.effects.streams import TERMINALS
 from recipes.engines.effects.text_search import GREPS, GrepCall
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _MAX_STAGES = 50
 _MAX_LOOKAHEAD = 200
+_MAX_HARMLESS_PREFIX = 12  # characters of a token: its issuer's prefix, and a few more
 
 
 def reaches_model(command: Command, is_safe: Callable[[Command], bool] | None = None) -> bool:
@@ -30,8 +32,40 @@ def reaches_model(command: Command, is_safe: Callable[[Command], bool] | None = 
         if not is_handed_on or len(stages) > _MAX_STAGES:
             return True
         later = stage.script.commands[stage.index + 1 : stage.index + _MAX_LOOKAHEAD]
-        stages += [step for step in later if step not in stages and _passes_on(step, stage)]
+        following = [step for step in later if _passes_on(step, stage)]
+        following += _printing_interpreter(stage, later)
+        stages += [step for step in following if step not in stages]
     return False
+
+
+def shows_credential(command: Command) -> bool:
+    """Whether the model would get the credential that a command prints."""
+    return reaches_model(command, lambda step: step is not command and _keeps_no_value(step))
+
+
+def _keeps_no_value(step: Command) -> bool:
+    """Whether a filter leaves only a token's first characters, or facts such as its name."""
+    if step.name in ("jq", "yq"):
+        return any(map(selects_no_secret, Arguments(step.args).operands[-1:]))
+    if step.name not in ("head", "cut"):
+        return False
+    count = (Arguments(step.args, "-c").value("-c") or "").removeprefix("1-").removeprefix("-")
+    return count.isdecimal() and float(count) <= _MAX_HARMLESS_PREFIX
+
+
+def _printing_interpreter(stage: Command, later: list[Command]) -> list[Command]:
+    """The inline code that has captured this output, if it prints anything but constants."""
+    interpreter = next((outer for outer in stage.wrappers() if outer.inline_code), None)
+    if interpreter is None or any(_receives(step, stage) for step in later):
+        return []
+    from recipes.engines.effects.inline_effects import code_prints_values
+
+    return [interpreter] if code_prints_values(interpreter) else []
+
+
+def _receives(step: Command, source: Command) -> bool:
+    """Whether a later command gets what `source` has printed, whatever it does with it."""
+    return source in _feeders(step) or source in step.sources(" ".join(step.args))
 
 
 def _goes_to_file(command: Command) -> bool:

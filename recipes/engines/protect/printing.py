@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
+from common.assignments import start_of
+from common.secret_names import is_env_file
 from recipes.engines.effects.deadline import Deadline
 from recipes.engines.effects.text_search import TreeSearch
-from recipes.engines.file_kinds import is_env_file
-from recipes.engines.protect.secret_files import LIKELY_WORDS, start_of
+from recipes.engines.protect.secret_files import LIKELY_WORDS
 from recipes.engines.shell.command import pattern_of
 from recipes.engines.shell.pathname_expansion import expand_braces, matches
 from recipes.engines.shell.unknown import shown
@@ -30,9 +31,18 @@ def printed_secret(effect: Effect, secrets: SecretFiles) -> str | None:
         return None
     for name in _selected_names(effect, secrets):
         path = effect.command.path(name)
-        if secrets.holds(path or "/" + shown(name)):
+        if secrets.holds(path or "/" + shown(name), by_name=_shows_history(effect)):
             return path or name
     return None
+
+
+def _shows_history(effect: Effect) -> bool:
+    """Whether git prints an earlier version, which may hold what the file no longer does."""
+    command = effect.command
+    if command.name != "git":
+        return False
+    revisions = [word.partition(":")[0] for word in command.args if ":" in word]
+    return "log" in command.args or any(revision not in ("", "HEAD") for revision in revisions)
 
 
 def _selected_names(effect: Effect, secrets: SecretFiles) -> list[str]:

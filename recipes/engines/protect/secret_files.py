@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import os
 
-from common import state
+from common import config, credentials, state
+from common.assignments import MAX_READ, assignments, start_of
+from common.known_secrets import first_entries, secrets_in
 from common.paths import is_within
-from recipes.engines.file_kinds import is_rebuildable, is_secret
+from common.secret_names import is_env_file, is_secret, mentions_secret
+from common.secret_values import is_plain
+from recipes.engines.file_kinds import is_rebuildable
 from recipes.engines.protect.project_paths import is_covered, spellings
 
 TYPE_CHECKING = False
@@ -17,9 +21,7 @@ if TYPE_CHECKING:
 
 #: A name that holds none of these is no secret's, outside a hidden folder.
 LIKELY_WORDS = ("env", "secret", "credential", "key", ".pem", "id_", "service", ".tfstate", "rc")
-_MAX_READ = 1 << 18
 _MAX_FOLDERS = 40
-_MAX_ENTRIES = 300
 _TOKEN_FILES = (".npmrc", ".yarnrc.yml")
 #: A Helm template, a file that sops has encrypted, and manifests that only refer to secrets.
 _WITHOUT_VALUES = (".Values.", "ENC[AES256_GCM,", "kind: SealedSecret", "kind: ExternalSecret")
@@ -34,22 +36,41 @@ class SecretFiles:
         self._allowed = allowed
         self._state_folder = spellings(state.path())[-1] if state.client_dir() else ""
 
-    def holds(self, path: str) -> bool:
-        """Whether a file holds secrets: by its name, or by that of the file that it links to."""
-        names = spellings(path)
-        if not any(map(self._is_secret, names)) or os.path.isdir(path):
-            return False
-        return not any(is_covered(names[-1], glob, self.project) for glob in self._allowed)
+    def holds(self, path: str, *, by_name: bool = False) -> bool:
+        """Whether a file, or the one that it links to, holds secrets.
 
-    def under(self, top: str, skipped_folders: Iterable[str] = ()) -> Iterator[str]:
+        With `by_name`, an env file does whatever is in it now, as for its history in git.
+        """
+        names = spellings(path)
+        is_named = by_name and any(map(is_env_file, names))
+        if not (is_named or any(map(self._is_secret, names))) or os.path.isdir(path):
+            return False
+        return not self.is_allowed(path)
+
+    def is_allowed(self, path: str) -> bool:
+        """Whether the config lets the agent see a file."""
+        if not self._allowed:
+            return False
+        names = spellings(path)[-1:]
+        return any(is_covered(name, glob, self.project) for glob in self._allowed for name in names)
+
+    def listed(self) -> list[str]:
+        """The secret files near the project's top, if the config lists some of its own."""
+        if not self._more:
+            return []
+        return list(self.under(self.project.root))
+
+    def under(
+        self, top: str, skipped_folders: Iterable[str] = (), *, by_name: bool = False
+    ) -> Iterator[str]:
         """The secret files in the folders nearest `top`, which is where projects keep them."""
         skipped = {".git", *skipped_folders}
         folders = [top]
         for folder in folders:
-            for entry in _first_entries(folder):
+            for entry in first_entries(folder):
                 path = f"{folder.rstrip('/')}/{entry.name}"
                 if not entry.is_dir(follow_symlinks=False):
-                    if self._is_worth_a_look(path) and self.holds(path):
+                    if self._is_worth_a_look(path) and self.holds(path, by_name=by_name):
                         yield path
                 elif entry.name not in skipped and not is_rebuildable(entry.name):
                     has_room = len(folders) < _MAX_FOLDERS
@@ -75,20 +96,19 @@ class SecretFiles:
             return True
         if any(is_covered(path, glob, self.project) for glob in self._more):
             return True
+        if path.endswith("/hookbook.json") and path in spellings(config.user_file()):
+            return holds_value(path)
         if path.endswith(_TOKEN_FILES):
             return any(map(_holds_token, start_of(path).lower().split("\n")))
         return is_secret(path) and not _shows_no_values(path)
 
 
-def start_of(path: str) -> str:
-    """The text at the start of a file. Nothing if it is missing, unreadable or no plain file."""
-    if not os.path.isfile(path):  # a pipe would hang
-        return ""
-    try:
-        with open(path, "rb") as file:
-            return file.read(_MAX_READ).decode("utf-8-sig", "replace")
-    except OSError:
-        return ""
+def holds_value(path: str) -> bool:
+    """Whether a secret can be made out in a file, or the file is too long to tell."""
+    text = start_of(path)
+    if secrets_in(text, path) or credentials.find(text, {}, by_context=False):
+        return True
+    return bool(text) and os.path.getsize(path) > MAX_READ
 
 
 def _holds_token(line: str) -> bool:
@@ -97,9 +117,8 @@ def _holds_token(line: str) -> bool:
 
 def _shows_no_values(path: str) -> bool:
     """Whether the content of a file with a secret's name shows that it holds none."""
-    if path.endswith("/.envrc"):
-        text = start_of(path)
-        return bool(text) and "=" not in text  # only `use flake` and the like
+    if is_env_file(path):
+        return _is_harmless_env_file(path)
     if path.endswith((".yml", ".yaml")):
         text = start_of(path)
         return any(sign in text for sign in _WITHOUT_VALUES)
@@ -109,9 +128,23 @@ def _shows_no_values(path: str) -> bool:
     return False
 
 
-def _first_entries(folder: str) -> list[os.DirEntry[str]]:
+def _is_harmless_env_file(path: str) -> bool:
+    """A committed file is harmless unless it holds a secret. Any other has to be plainly so."""
+    if not os.access(path, os.R_OK) or not os.path.isfile(path) or holds_value(path):
+        return False
+    pairs = assignments(start_of(path))
+    return all(_is_plain_setting(*pair) for pair in pairs if pair[0]) or _is_tracked(path)
+
+
+def _is_plain_setting(name: str, value: str) -> bool:
+    return not value or (not mentions_secret(name) and (value.isdigit() or is_plain(value)))
+
+
+def _is_tracked(path: str) -> bool:
+    from common.git import GitError, git
+
+    folder, name = os.path.split(path)
     try:
-        with os.scandir(folder) as entries:
-            return [entry for _, entry in zip(range(_MAX_ENTRIES), entries)]
-    except (OSError, ValueError):
-        return []
+        return bool(git(folder, "ls-files", "--", f":(literal){name}", timeout=5))
+    except GitError:  # as outside a repository
+        return False

@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
+from common.secret_names import is_secret_name
 from recipes.engines.effects.text_search import GREPS, GrepCall
 from recipes.engines.effects.variables import printed_variables, prints_environment
 from recipes.engines.protect.exposure import reaches_model
-from recipes.engines.shell.arguments import words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from recipes.engines.shell.command import Command
 
-_SECRET_WORDS = ("token", "secret", "passw", "credential", "apikey", "_key", "database_url", "_dsn")
-#: A name that ends like this holds something about a secret, and not the secret.
-_ABOUT_SECRETS = words("""
-    _tokens _file _path _dir _name _id _count _limit _length _ttl _type _region _profile _host _port
-    api_url public_key cache_key sort_key primary_key partition_key
-""")
+#: An address of this kind usually has a password in it.
+_ADDRESS_ENDINGS = ("database_url", "_dsn")
+#: Alone, these are a script's own variables more often than secrets.
+_EVERYDAY_NAMES = ("key", "keys", "pass", "pat", "pin", "salt", "auth")
 #: A search for one of these is likely to be for a secret.
-_SEARCH_HINTS = ("key", "pass", "auth", "aws", "api")
+_SEARCH_HINTS = ("key", "pass", "auth", "token", "secret", "credential")
+_PREFIXES_OF_SECRETS = ("aws", "api")
 
 
-def is_secret_name(name: str) -> bool:
-    name = name.lower().replace("tokenizer", "")
-    return any(word in name for word in _SECRET_WORDS) and not name.endswith(_ABOUT_SECRETS)
+def _holds_secret(name: str) -> bool:
+    if name.lower() in _EVERYDAY_NAMES:
+        return False
+    return is_secret_name(name) or name.lower().endswith(_ADDRESS_ENDINGS)
 
 
 def shows_environment(command: Command) -> bool:
@@ -37,7 +37,7 @@ def shown_secret_variable(command: Command, line: str) -> str | None:
     """The name of a secret variable that it shows the model. `line` is the whole command line."""
     if command.name == "printenv" and _has_own_environment(command):
         return None
-    for name in filter(is_secret_name, printed_variables(command)):
+    for name in filter(_holds_secret, printed_variables(command, line)):
         # A length or the first few characters is the usual way to check one without showing it.
         is_only_checked = "${#" + name in line or "${" + name + ":0" in line
         if not is_only_checked and reaches_model(command):
@@ -57,12 +57,20 @@ def _lets_no_secret_through(step: Command) -> bool:
     if pattern.inverted or any(map(_looks_for_secret, pattern.texts)):
         return False
     variables = step.script.environment.items()
-    secret_lines = [f"{name}={value}" for name, value in variables if is_secret_name(name)]
+    secret_lines = [f"{name}={value}" for name, value in variables if _holds_secret(name)]
     return not any(map(pattern.may_match, ["=", *secret_lines]))
 
 
 def _looks_for_secret(text: str) -> bool:
-    text = text.lower()
-    if text.endswith(_ABOUT_SECRETS):
-        return False
-    return is_secret_name(text) or any(hint in text for hint in _SEARCH_HINTS)
+    """Whether a pattern is a secret's name or a piece of one, and not a name such as AWS_REGION."""
+    for name in text.replace("\\|", "|").split("|"):
+        name = name.strip("^$=_()\\.*")
+        is_whole_name = "_" in name and name.isidentifier()
+        if is_whole_name and _holds_secret(name):
+            return True
+        lower = name.lower().replace("tokenizer", "")
+        if not is_whole_name and any(hint in lower for hint in _SEARCH_HINTS):
+            return True
+        if lower in _PREFIXES_OF_SECRETS:
+            return True
+    return False

@@ -1,5 +1,6 @@
 """Show the values in force here, and the file that each came from.
 
+A token or a secret address is masked.
 Without names it shows every recipe that is on or that a config file mentions.
 The status is 1 if a config file has a mistake.
 
@@ -14,6 +15,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from common import credentials
 from common.config import ENABLED
 from common.option import Option
 from common.recipe import Recipe
@@ -61,6 +63,8 @@ def _option_values(recipe: Recipe, console: Console) -> OptionValues:
     values = {}
     for key, option in options.items():
         value, layer = console.config.lookup(recipe.name, key, option, recipe.user_only)
+        if option.secret and value:
+            value = credentials.MARK.format(key)
         values[key] = {"value": value, "source": layer.path if layer else "default"}
     return values
 

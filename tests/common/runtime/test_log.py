@@ -19,12 +19,12 @@ def test_reasons_and_tracebacks_are_masked_and_capped():
     assert entry["error"].endswith("ValueError: [masked GitHub token]")
 
 
-def test_a_silent_call_does_not_load_the_detector(stage):
+def test_a_silent_call_reads_no_secret_file_and_compiles_no_pattern(stage):
     code = (
         f"import sys; sys.path.insert(0, {str(ROOT)!r}); from common import reply;"
         "from common.runtime import log;"
         "log.outcome('x', 0, reply.Reply());"
-        "print({'re', 'common.credentials'} & {*sys.modules})"
+        "print({'re', 'common.known_secrets'} & {*sys.modules})"
     )
     assert stage.run(sys.executable, "-I", "-S", "-c", code).text == "set()\n"
 
