@@ -33,7 +33,7 @@ from recipes.engines.toolchain.tool_job import ToolError, ToolJob
 # Neighbours conform if this share of them does. A few may stem from another version of the tool.
 _CONFORMING_SHARE = 0.75
 # They refute a format section if there are enough of them, and no more than this share conforms.
-_REFUTING_SHARE = 0.25
+_REFUTING_SHARE = 0.5
 _MIN_TO_REFUTE = 4
 # With no config, or beyond the files that a script names, it takes this many of some length.
 _MIN_FOR_FIRM_EVIDENCE = 3
@@ -116,13 +116,23 @@ class FormatterChooser:
         for choice in stated:
             if not choice.formatter:
                 continue
-            found = self._conformity(choice.formatter, path, scoped)
-            if not found or not _refutes(found):
+            against = self._refutation(choice.formatter, path, scoped)
+            if not against:
                 return choice
-            refuted = FormatterChoice(None, _describe(found, choice.formatter))
+            refuted = FormatterChoice(None, _describe(against, choice.formatter))
         if stated:
             return refuted
         return self._by_neighbours(rows, scoped, path)
+
+    def _refutation(
+        self, formatter: ProjectTool[Formatter], path: str, scoped: list[FormatCommand]
+    ) -> Conformity | None:
+        """The count that shows that the tool is not in use: in the project, or in this folder."""
+        for widely in (True, False):
+            found = self._conformity(formatter, path, scoped, widely=widely)
+            if found and _refutes(found):
+                return found
+        return None
 
     def _with_format_sections(self, rows: list[Formatter], path: str) -> list[FormatterChoice]:
         """A choice for each tool that has a format section above the file, nearest first."""
@@ -139,53 +149,56 @@ class FormatterChooser:
     ) -> FormatterChoice:
         reason = ""
         for formatter, command in self._candidates(rows, scoped, path):
-            is_expected = formatter.config_file or command or not formatter.tool.needs_config
-            if not is_expected and not self._is_used_without_config(formatter, path, scoped):
+            is_named = _is_named(formatter, command)
+            # The answer is the same in every folder, so a project that uses no tool pays once.
+            overall = self._conformity(formatter, path, scoped, widely=True)
+            if overall is None or not (is_named or _confirms(overall, firmly=True)):
                 continue
-            found = self._conformity(formatter, path, scoped)
+            found = overall if _refutes(overall) else self._conformity(formatter, path, scoped)
             if found is None:
                 continue
             if _confirms(found, firmly=command is not None):
                 return FormatterChoice(formatter, _describe(found, formatter))
-            if not found.compared and is_expected and not command:
+            if not found.compared and is_named and not command:
                 return FormatterChoice(formatter, "nothing to compare, so its config decides")
             if found.compared:
                 reason = reason or _describe(found, formatter)
         return FormatterChoice(None, reason)
 
-    def _is_used_without_config(
-        self, formatter: ProjectTool[Formatter], path: str, scoped: list[FormatCommand]
-    ) -> bool:
-        """Whether the files at the top of the project conform to a tool that it never names.
-
-        The answer is the same for every folder, so a project that uses none pays for it once.
-        """
-        at_the_top = os.path.join(self._job.root, os.path.basename(path))
-        found = self._conformity(formatter, at_the_top, scoped)
-        return found is not None and _confirms(found, firmly=True)
-
     def _candidates(
         self, rows: list[Formatter], scoped: list[FormatCommand], path: str
     ) -> list[tuple[ProjectTool[Formatter], FormatCommand | None]]:
-        """The tools that neighbours may speak for, likeliest first, each with any command."""
-        candidates = []
+        """The tools that neighbours may speak for, likeliest first, each with any command.
+
+        Tools that are merely installed are tried only if the project names none.
+        """
+        named = []
+        installed = []
         for row in rows:
+            if self._find_above(path, row.rival_in):
+                continue
             command = next((command for command in scoped if command.formatter is row), None)
             formatter = self._project_tool(row, path, command)
-            is_named = formatter.config_file or command or not row.needs_config
-            may_be_used = formatter.program and row.has_default_style and row.is_made_for(path)
-            if (is_named or may_be_used) and not self._find_above(path, row.rival_in):
-                candidates.append((formatter, command))
-        return sorted(candidates, key=lambda pair: _likelihood(*pair), reverse=True)
+            if _is_named(formatter, command):
+                named.append((formatter, command))
+            elif formatter.program and row.has_default_style and row.is_made_for(path):
+                installed.append((formatter, command))
+        return sorted(named or installed, key=lambda pair: _likelihood(*pair), reverse=True)
 
     def _conformity(
-        self, formatter: ProjectTool[Formatter], path: str, scoped: list[FormatCommand]
+        self,
+        formatter: ProjectTool[Formatter],
+        path: str,
+        scoped: list[FormatCommand],
+        *,
+        widely: bool = False,
     ) -> Conformity | None:
         """How the file's neighbours fare with the formatter. None if that cannot be found out."""
         if formatter.name in self._options["skip"]:
             return None
         try:
-            samples = self._neighbours.sample(formatter, path, partial(_is_decided_by, scoped))
+            skip = partial(_is_decided_by, scoped)
+            samples = self._neighbours.sample(formatter, path, skip, widely=widely)
             if samples and not formatter.program:
                 return None
             return self._neighbours.conformity(formatter, samples)
@@ -212,6 +225,11 @@ class FormatterChooser:
             if found := find_in(folder):
                 return found
         return ""
+
+
+def _is_named(formatter: ProjectTool[Formatter], command: FormatCommand | None) -> bool:
+    """Whether the project has config or a command for the tool, or its language implies it."""
+    return bool(formatter.config_file or command or not formatter.tool.needs_config)
 
 
 def _likelihood(formatter: ProjectTool[Formatter], command: FormatCommand | None) -> list[int]:

@@ -144,6 +144,7 @@ def _rewrite_copies(
     root = formatter.job.root
     with scratch_tree(root, sources) as top:
         result = _run_on_files(formatter, sources, cwd=moved(formatter.folder, root, top))
+        result.stderr = result.stderr.replace(os.fsencode(top), os.fsencode(root))
         copies = {path: moved(path, root, top) for path in sources}
         return result, _read_copies(copies, sources)
 

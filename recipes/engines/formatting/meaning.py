@@ -34,6 +34,7 @@ _OPTIONAL_WORDS = {
 }
 _OPERATOR = re.compile(r"[=!<>%^?]|(?<!\d[eE])(?<!\.[eE])\+")
 _CODE_SUFFIXES = (*JAVASCRIPT_SUFFIXES, ".go", ".rs", ".c", ".h", ".cc", ".cpp", ".hpp")
+_TOP_LEVEL_GAP = re.compile(r"(?<=\n\n\n)(?=def |class |@)")
 # `[key]=` and `${name[key]}`. The key of an associative array is text, but shfmt sees arithmetic.
 _SUBSCRIPT = re.compile(r"\[([^\]\n]+)\]\+?=|\$\{[#!]?\w+\[([^\]\n]+)\]")
 
@@ -94,6 +95,15 @@ def _same_json(before: str, after: str) -> bool:
 
 
 def _same_python(before: str, after: str) -> bool:
+    # Parsing a long file is slow, so the blocks at its ends that have not changed are left out.
+    old = _TOP_LEVEL_GAP.split(before)
+    new = _TOP_LEVEL_GAP.split(after)
+    for end in (0, -1):
+        while old and new and old[end] == new[end]:
+            del old[end], new[end]
+    expected = _python_tree("".join(old))
+    if expected is not None and _python_tree("".join(new)) == expected:
+        return True
     expected = _python_tree(before)
     return expected is None or _python_tree(after) == expected
 

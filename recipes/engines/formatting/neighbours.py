@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
+from zlib import crc32
 
 from common import git, state
 from recipes.engines.formatting import dialects
@@ -47,12 +48,21 @@ class Neighbours:
         self._originals = originals
 
     def sample(
-        self, formatter: ProjectTool[Formatter], path: str, skip: Callable[[str], bool]
+        self,
+        formatter: ProjectTool[Formatter],
+        path: str,
+        skip: Callable[[str], bool],
+        *,
+        widely: bool,
     ) -> dict[str, bytes]:
-        """The contents of the nearest few files of the same kind, by path."""
+        """The contents of a few files of the same kind, by path.
+
+        They are the nearest ones or, with `widely`, from all over the formatter's folder.
+        """
+        order = self._scattered if widely else self._nearest_first
         candidates = (
             file
-            for file in self._nearest_first(path, formatter.folder)
+            for file in order(path, formatter.folder)
             if not skip(file) and not formatter.excludes(file)
         )
         sizes = {file: _size_of(file) for file in islice(candidates, _MAX_CANDIDATES)}
@@ -80,12 +90,26 @@ class Neighbours:
         suffixes = suffixes_like(path)
         names = [name for name in self._names if name.endswith(suffixes)]
         for folder in locate.folders_up(os.path.dirname(path), top):
-            prefix = f"{self._job.relative(folder)}/".removeprefix("./")
+            prefix = self._prefix_of(folder)
             inside = [name for name in names if name.startswith(prefix)]
             names = [name for name in names if not name.startswith(prefix)]
-            for name in sorted(inside, key=lambda name: name.count("/")):
-                if is_source(name):
-                    yield os.path.normpath(os.path.join(self._job.root, name))
+            yield from self._sources(sorted(inside, key=lambda name: name.count("/")))
+
+    def _scattered(self, path: str, top: str) -> Iterator[str]:
+        """In an order that has nothing to do with their place, and that new files barely alter."""
+        suffixes = suffixes_like(path)
+        prefix = self._prefix_of(top)
+        names = [
+            name for name in self._names if name.endswith(suffixes) and name.startswith(prefix)
+        ]
+        return self._sources(sorted(names, key=lambda name: crc32(os.fsencode(name))))
+
+    def _prefix_of(self, folder: str) -> str:
+        return f"{self._job.relative(folder)}/".removeprefix("./")
+
+    def _sources(self, names: list[str]) -> Iterator[str]:
+        for name in filter(is_source, names):
+            yield os.path.normpath(os.path.join(self._job.root, name))
 
     @cached_property
     def _names(self) -> list[str]:

@@ -89,10 +89,11 @@ def choose(stage, path):
         # Neighbours.
         ({**LINT_ONLY, **UNTIDY}, "a.py", None),
         ({**LINT_ONLY, **TIDY}, "a.py", "ruff"),
-        ({**LINT_ONLY, **TIDY, **modules("a=[ 1,2 ]\n", folder="old")}, "old/a.py", None),
+        ({**LINT_ONLY, **TIDY, **modules("a=[ 1,2 ]\n", 3, "old")}, "old/a.py", None),
         (TIDY, "a.py", "ruff"),
         ({"b.py": "b = 1\n"}, "a.py", None),
         ({**RUFF, **UNTIDY}, "a.py", None),
+        ({**RUFF, **UNTIDY, **modules("a = 1\n" * 2, number=2, folder="new")}, "new/a.py", None),
         ({**RUFF, **modules("name = 'a'\n", number=1)}, "a.py", "ruff"),
         ({**SHFMT, "b.sh": "if a;then b;fi\n"}, "a.sh", None),
         ({**PRETTIER, **BIOME}, "a.md", "prettier"),
