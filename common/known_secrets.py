@@ -12,6 +12,7 @@ from common.assignments import assignments, start_of
 from common.paths import is_within
 from common.secret_values import is_random, secrets_among
 from common.text import word_set
+from common.value_search import alphanumeric_runs, is_one_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,6 +32,11 @@ _MAX_DEPTH = 3
 _SKIPPED_FOLDERS = word_set("""
     test tests __tests__ spec fixtures testdata examples docs node_modules vendor venv __pycache__
     build dist out target coverage
+""")
+#: A word in one of these is part of the project's vocabulary, even if it is a password too.
+_DESCRIPTIONS = word_set("""
+    README.md package.json pyproject.toml requirements.txt composer.json Gemfile go.mod Cargo.toml
+    pom.xml Dockerfile compose.yml compose.yaml docker-compose.yml docker-compose.yaml
 """)
 _HIDDEN_FOLDERS_WITH_SETTINGS = (".claude", ".cursor", ".vscode", ".streamlit", ".devcontainer")
 # A quick test of a file's name. Terraform's state and binary key stores are too costly to read.
@@ -65,6 +71,17 @@ class KnownSecrets:
             if not (skip and skip(path)):
                 self.add_file(path)
         self._add(secrets_among(_variables(), by_look=False, patterns=self._patterns), ENVIRONMENT)
+        self._drop_everyday_words(project.root)
+
+    def _drop_everyday_words(self, root: str) -> None:
+        """Masking a development password such as `django` would garble the project's code."""
+        words = [value for value in self.values if is_one_word(value)]
+        if not words:
+            return
+        text = " ".join(start_of(os.path.join(root, name)) for name in _DESCRIPTIONS)
+        for word in set(words).intersection(alphanumeric_runs(text.lower())):
+            self._documented.add(word)
+            del self.values[word]
 
     def add_file(self, path: str) -> None:
         """Add the secrets in a file, whatever its name."""

@@ -30,7 +30,12 @@ _PLAIN_WORDS = word_set("""
     production staging local localhost dev test testing fake mock demo ci not a real todo unset
     postgres postgresql mysql mariadb redis mongo mongodb rabbitmq minioadmin root admin guest user
     db database app api jwt secret password pass key token access refresh auth session bearer basic
-    header cookie authorization include x
+    header cookie authorization include oauth oauth2 x 123456
+""")
+#: A name that ends like this is that of an ordinary setting.
+_SETTING_WORDS = _IDENTIFIER_WORDS | word_set("""
+    url uri endpoint origin port env environment mode level provider driver model region user
+    username db database locale timezone tz title timeout enabled
 """)
 _ACCOUNT_WORDS = ("user", "username", "name", "db", "database")
 
@@ -56,6 +61,16 @@ def secrets_among(
     return found
 
 
+def is_ordinary_setting(name: str, value: str) -> bool:
+    """Whether a value is surely no secret. Between this and `secrets_among` lies doubt."""
+    if not value:
+        return True
+    if mentions_secret(name) or _secret_texts(name, value, by_look=True):
+        return False
+    words = variable_words(name)
+    return bool(words) and (words[-1] in _SETTING_WORDS or value.isdigit() or _is_plain(value))
+
+
 def is_random(text: str) -> bool:
     """Whether the text has a long run of mixed characters. A model's name has only short ones."""
     if len(text) < _MIN_MIXED_RUN:
@@ -79,12 +94,15 @@ def _fits_any(name: str, patterns: Sequence[str]) -> bool:
 
 
 def _account_names(pairs: Iterable[tuple[str, str]]) -> set[str]:
-    """The names of users and databases. A development password is often one of them."""
+    """The names of users, databases and services. A development password is often one of them."""
     names = set()
     for name, value in pairs:
+        if is_secret_name(name):
+            words = variable_words(name)
+            names.update([*words, "".join(words)])  # as in GRAFANA_PASSWORD=grafana
         if "://" in value:
             names.add(_user_and_password(value)[0])
-        elif name.lower().endswith(_ACCOUNT_WORDS) and not is_secret_name(name):
+        elif name.lower().endswith(_ACCOUNT_WORDS):
             names.add(value)
     return {name for name in names if not is_random(name)}
 
@@ -97,14 +115,14 @@ def _secret_texts(name: str, value: str, *, by_look: bool) -> list[str]:
         return _secrets_in_url(value, by_look=by_look and not is_public_name(name))
     if "-----BEGIN" in value:
         return _private_key_lines(value)
-    if is_plain(value):
+    if _is_plain(value):
         return []
     if is_secret_name(name):
         return [value.removeprefix("Bearer "), *filter(is_random, _parts(value))]
     if ";" in value and "=" in value:  # Server=db;Password=...
         return list(secrets_among(assignments(value.replace(";", "\n")), by_look=False))
     if by_look and not is_public_name(name) and not _is_identifier(name, value):
-        return [part for part in _parts(value) if is_random(part) and not is_plain(part)]
+        return [part for part in _parts(value) if is_random(part) and not _is_plain(part)]
     return []
 
 
@@ -124,7 +142,7 @@ def _private_key_lines(pem: str) -> list[str]:
     return list(filter(is_random, pem.replace("\\n", "\n").split()))
 
 
-def is_plain(value: str) -> bool:
+def _is_plain(value: str) -> bool:
     """Whether a value is a placeholder, a reference, a path, or made of everyday words."""
     if credentials.is_placeholder(value) or _PLAIN_WORDS.issuperset(variable_words(value)):
         return True
@@ -157,7 +175,7 @@ def _secrets_in_url(url: str, *, by_look: bool) -> list[str]:
     """The password, the secret parameters and the random parts. The address is no secret."""
     user, password = _user_and_password(url)
     found = []
-    if password and not is_plain(password):
+    if password and not _is_plain(password):
         found.append(_percent_decoded(password))
         found.append(password)
     address, _, query = url.partition("://")[2].replace(";", "?").partition("?")
@@ -165,7 +183,7 @@ def _secrets_in_url(url: str, *, by_look: bool) -> list[str]:
     found += secrets_among([pair for pair in parameters if pair[0]], by_look=by_look)
     if by_look:
         path = address.rpartition("@")[2].split("/")[1:]
-        found += [part for part in (user, *path) if is_random(part) and not is_plain(part)]
+        found += [part for part in (user, *path) if is_random(part) and not _is_plain(part)]
     return found
 
 

@@ -14,6 +14,11 @@ def alphanumeric_runs(text: str) -> list[str]:
     return text.encode("ascii", "replace").decode().translate(_SEPARATORS).split()
 
 
+def is_one_word(value: str) -> bool:
+    """Whether a value is a single word in lower case, as ordinary text and code are full of."""
+    return value.isalpha() and value.islower()
+
+
 class ValueSearch:
     """Searches one text for many values. It imports `re` only for one that may be disguised."""
 
@@ -28,8 +33,10 @@ class ValueSearch:
             import re
 
             places = [match.span() for match in re.finditer(_pattern(value), self._text)]
-        if value.isalpha() and value.islower():
+        if is_one_word(value):
             return [place for place in places if not self._is_inside_word(*place)]
+        if value.isdigit():
+            return [place for place in places if not self._is_inside_number(*place)]
         return places
 
     def _literal_places(self, value: str) -> list[tuple[int, int]]:
@@ -51,6 +58,9 @@ class ValueSearch:
         """One letter before it may be an option or an escape, as in `-p` and `\\n`."""
         two_before = self._text[max(start - 2, 0) : start]
         return self._text[end : end + 1].isalpha() or (start > 1 and two_before.isalpha())
+
+    def _is_inside_number(self, start: int, end: int) -> bool:
+        return self._text[end : end + 1].isdigit() or self._text[start - 1 : start].isdigit()
 
 
 def _pattern(value: str) -> str:

@@ -17,12 +17,13 @@ def test_values_come_from_secret_files_and_variables(stage, monkeypatch):
     stage.write("apps/web/.env.local", f"MAIL_PASSWORD={VALUE}\nPIN=1234\n")
     stage.write("config/master.key", made_up.noise(32))
     stage.write("tests/fixtures/.env", "MAIL_PASSWORD=made-up-for-a-test\n")
-    stage.write(".env", "DB_PASSWORD=compose-default\n")
+    stage.write(".env", "DB_PASSWORD=compose-default\nADMIN_PASSWORD=django\n")
+    stage.write("requirements.txt", "Django>=5\n")
     stage.write(".env.example", "DB_PASSWORD=compose-default\n")
     found = values(stage)
     assert (found[VALUE], found["green-finch-sings"]) == ("MAIL_PASSWORD", "SHOP_TOKEN")
     assert found[made_up.noise(32)] == "secret"
-    assert not {"1234", "made-up-for-a-test", "compose-default"} & set(found)
+    assert not {"1234", "made-up-for-a-test", "compose-default", "django"} & set(found)
 
 
 def test_a_worktree_knows_the_main_checkouts_values(stage):

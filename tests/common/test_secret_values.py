@@ -49,6 +49,7 @@ def test_ordinary_settings_are_no_secrets():
         "POSTGRES_PASSWORD": "storefront",
         "BROKER_URL": "amqp://warehouse:warehouse@localhost",
         "DATABASE_URL": "postgres://app:${DB_PASSWORD}@db/shop",
+        "GRAFANA_ADMIN_PASSWORD": "grafana",
         "SORT_KEY": "created_at",
         "GIT_CONFIG_KEY_0": "safe.directory",
         "TOKEN_KEY": "access_token",

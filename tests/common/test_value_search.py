@@ -34,5 +34,6 @@ def test_a_value_is_found_in_any_spelling(form):
     assert found(f"a {VALUE} b={form}.", VALUE) == [VALUE, form]
 
 
-def test_a_plain_word_is_not_found_inside_another():
+def test_a_plain_word_or_number_is_not_found_inside_another():
     assert found("herons pheronomy -pheron a\\nheron (heron)", "heron") == ["heron"] * 3
+    assert found("482913 14829130 pin=482913", "482913") == ["482913"] * 2

@@ -21,6 +21,10 @@ STOPS = {
         "cat ~/.aws/*",
         "cat settings",
         "grep MAIL .env",
+        "grep -v PORT web/.env.local",
+        "grep -A1 PORT web/.env.local",
+        "grep CACHE_URL web/.env.local",
+        'grep "$1" .env',
         "grep -rn MAIL_PASSWORD .",
         "grep -ri 'mail.*word\\|nothing'",
         "rg -uu MAIL_PASSWORD",
@@ -65,6 +69,7 @@ STOPS = {
         'source .env && echo "$MAIL_PASSWORD"',
         'echo "${MAIL_PASSWORD:+set}${MAIL_PASSWORD:-unset}"',
         "echo $DB_PASS",
+        "echo $DATABASE_URL | sed s/a/b/",
         "docker exec web env",
         "python3 -c 'import os; print(dict(os.environ))'",
         "node -e 'console.log(process.env)'",
@@ -79,6 +84,10 @@ STOPS = {
     ],
 }
 PASSES = [
+    "sed -n 's/=.*$/=<set>/p' .env; awk -F= '{print $1, length($2)}' .env",
+    "grep -E 'PORT|DB_HOST' web/.env.local; grep NO_SUCH_NAME .env",
+    "echo $SHOP_TOKEN | cut -c1-6; echo $DATABASE_URL | sed -E 's#:[^:@]+@#:***@#'",
+    r"printenv DATABASE_URL | sed 's/:\/\/.*@/:\/\/***@/'",
     "cat .env.test web/.env.plain; git diff .env.test",
     'GH_TOKEN="$(gh auth token)" make; gh auth token >/dev/null && echo ok',
     "aws ecr get-login-password | docker login --password-stdin registry.test",
@@ -137,7 +146,10 @@ def judge(stage, decide, monkeypatch):
     stage.write("web/.env.plain", "PORT=3000\nDEBUG=true\n")
     stage.configure("notify", ntfy_token=f"tk_{VALUE}")
     stage.write(".env", f"\ufeffMAIL_PASSWORD={VALUE}\r\nNOTE='a\r\nINSIDE=1'\r\n")
-    stage.write("web/.env.local", "WEB_TOKEN=1\nPORT=3000\n")
+    stage.write(
+        "web/.env.local",
+        f"WEB_TOKEN=1\nPORT=3000\nDB_HOST=db\nCACHE_URL=redis://:{VALUE[::-1]}@db\n",
+    )
     stage.write(".envrc", "use flake\n")
     stage.write("chart/secrets.yaml", "password: {{ .Values.password }}\n")
     stage.write("server.pem", "-----BEGIN CERTIFICATE-----\n")
@@ -213,6 +225,8 @@ def test_an_unreadable_command_is_asked_about_once(stage):
 
 def test_an_mcp_tool_may_not_read_a_secret_file(judge):
     assert judge({"path": ".env"}, "mcp__files__read_file").decision == "deny"
+    assert judge({"command": "gh auth token"}, "mcp__terminal__run").decision == "deny"
+    assert not judge({"command": "cat .env | wc -l"}, "mcp__terminal__run")
     assert not judge({"path": "README.md"}, "mcp__files__read_file")
 
 

@@ -39,8 +39,20 @@ def reaches_model(command: Command, is_safe: Callable[[Command], bool] | None = 
 
 
 def shows_credential(command: Command) -> bool:
-    """Whether the model would get the credential that a command prints."""
+    """Whether the model would get the one credential that a command prints."""
     return reaches_model(command, lambda step: step is not command and _keeps_no_value(step))
+
+
+def shows_address_password(command: Command) -> bool:
+    """The same for a printed address, whose password a `sed 's/:[^@]*@/@/'` takes out."""
+    return reaches_model(command, lambda step: _keeps_no_value(step) or _replaces_password(step))
+
+
+def _replaces_password(step: Command) -> bool:
+    if step.name != "sed":
+        return False
+    patterns = [part for script in step.args for part in script.split(script[1:2] or "/")[1:-2]]
+    return any(pattern.rstrip("\\)").endswith("@") for pattern in patterns)
 
 
 def _keeps_no_value(step: Command) -> bool:
@@ -139,6 +151,7 @@ def _replaces_values(script: str) -> bool:
     if len(parts) < 3 or parts[0] != "s":
         return False
     pattern, replacement = parts[1:3]
+    pattern = pattern.removesuffix("$")
     if "&" in replacement or not pattern.endswith((".*", ".+")):
         return False
     key = pattern[:-2].replace("(", "").replace(")", "").removeprefix("^")
@@ -149,5 +162,5 @@ def _awk_prints_keys(command: Command) -> bool:
     arguments = Arguments(command.args, "-F")
     if arguments.value("-F") != "=" or not arguments.operands:
         return False
-    action = arguments.operands[0].partition("{")[2]
+    action = arguments.operands[0].partition("{")[2].replace("length($2)", "")
     return "$1" in action and action.count("$") == 1

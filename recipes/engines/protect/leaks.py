@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from common.events import SHELL_TOOLS
 from recipes.engines.effects.effect import PRINT, STAGE
 from recipes.engines.effects.text_search import TreeSearch
 from recipes.engines.effects.tool_calls import effects_of_call, script_of
@@ -18,6 +17,8 @@ if TYPE_CHECKING:
     from recipes.engines.protect.masking import Masker
     from recipes.engines.protect.secret_files import SecretFiles
     from recipes.engines.shell.command import Command
+
+_FILE_TOOLS = ("Read", "Grep")  # they run no command
 
 
 class PrintedFile:
@@ -67,13 +68,13 @@ def find_leak(
 
             if paths := staged_secrets(effect, masker()):
                 return StagedFiles(paths)
-    if event.tool_name in SHELL_TOOLS:
+    if event.tool_name not in _FILE_TOOLS:
         return _leak_by_command(event, context, masker)
     return None
 
 
 def _is_shown(effect: Effect, event: ToolEvent) -> bool:
-    if event.tool_name not in SHELL_TOOLS:
+    if event.tool_name in _FILE_TOOLS:
         return True
     from recipes.engines.protect.exposure import reaches_model  # it loads the table of programs
 

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import os
 
-from common.assignments import start_of
+from common.assignments import assignments, start_of
 from common.secret_names import is_env_file
+from common.secret_values import is_ordinary_setting
 from recipes.engines.effects.deadline import Deadline
-from recipes.engines.effects.text_search import TreeSearch
+from recipes.engines.effects.text_search import GREPS, GrepCall, TreeSearch
 from recipes.engines.protect.secret_files import LIKELY_WORDS
 from recipes.engines.shell.command import pattern_of
 from recipes.engines.shell.pathname_expansion import expand_braces, matches
-from recipes.engines.shell.unknown import shown
+from recipes.engines.shell.unknown import is_known, shown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from recipes.engines.effects.effect import Effect
+    from recipes.engines.effects.line_pattern import LinePattern
     from recipes.engines.protect.secret_files import SecretFiles
 
 
@@ -31,9 +33,20 @@ def printed_secret(effect: Effect, secrets: SecretFiles) -> str | None:
         return None
     for name in _selected_names(effect, secrets):
         path = effect.command.path(name)
-        if secrets.holds(path or "/" + shown(name), by_name=_shows_history(effect)):
+        is_secret = secrets.holds(path or "/" + shown(name), by_name=_shows_history(effect))
+        if is_secret and not _greps_only_settings(effect, path):
             return path or name
     return None
+
+
+def _greps_only_settings(effect: Effect, path: str | None) -> bool:
+    """Whether it is like `grep DB_HOST .env`, where no line that matches may hold a secret."""
+    command = effect.command
+    if command.name not in GREPS or not path or not is_env_file(path) or not start_of(path):
+        return False
+    pattern = GrepCall(command).pattern
+    is_pattern_known = bool(pattern.texts) and all(map(is_known, pattern.texts))
+    return is_pattern_known and not _has_match(path, pattern)
 
 
 def _shows_history(effect: Effect) -> bool:
@@ -72,7 +85,9 @@ def _globs_searched_for(effect: Effect) -> list[str]:
 def _found_by_search(search: TreeSearch, secrets: SecretFiles) -> str | None:
     """A search through folders counts only when it would print a line of a secret file."""
     for path in secrets.under(search.path or "", search.skipped_folders):
-        is_shown = _is_searched(os.path.basename(path), search.globs) and _has_match(path, search)
+        is_shown = _is_searched(os.path.basename(path), search.globs) and _has_match(
+            path, search.pattern
+        )
         if is_shown and (search.sees_ignored or not _is_ignored(path)):
             return path
     return None
@@ -90,19 +105,16 @@ def _is_searched(name: str, globs: list[str]) -> bool:
     return not wanted or any(wanted)
 
 
-def _has_match(path: str, search: TreeSearch) -> bool:
+def _has_match(path: str, pattern: LinePattern) -> bool:
     lines = [line for line in start_of(path).splitlines() if line]
-    if is_env_file(path) and not search.pattern.with_context:
+    if is_env_file(path) and not pattern.with_context:
         lines = list(filter(_may_hold_secret, lines))
-    return any(map(search.pattern.may_match, lines))
+    return any(map(pattern.may_match, lines))
 
 
 def _may_hold_secret(line: str) -> bool:
-    """False for a line of an env file that has no value, or only a switch or a port."""
-    key, _, value = line.lower().partition("=")
-    value = value.strip().strip("'\"")
-    is_port = key.endswith("port") and value.isdigit()
-    return value not in ("", "true", "false") and not is_port
+    """False for a line of an env file that has no value, or an ordinary setting."""
+    return not all(is_ordinary_setting(name, value) for name, value in assignments(line))
 
 
 def _is_ignored(path: str) -> bool:

@@ -8,8 +8,8 @@ from common import config, credentials, state
 from common.assignments import MAX_READ, assignments, start_of
 from common.known_secrets import first_entries, secrets_in
 from common.paths import is_within
-from common.secret_names import is_env_file, is_secret, mentions_secret
-from common.secret_values import is_plain
+from common.secret_names import is_env_file, is_secret
+from common.secret_values import is_ordinary_setting
 from recipes.engines.file_kinds import is_rebuildable
 from recipes.engines.protect.project_paths import is_covered, spellings
 
@@ -133,11 +133,7 @@ def _is_harmless_env_file(path: str) -> bool:
     if not os.access(path, os.R_OK) or not os.path.isfile(path) or holds_value(path):
         return False
     pairs = assignments(start_of(path))
-    return all(_is_plain_setting(*pair) for pair in pairs if pair[0]) or _is_tracked(path)
-
-
-def _is_plain_setting(name: str, value: str) -> bool:
-    return not value or (not mentions_secret(name) and (value.isdigit() or is_plain(value)))
+    return all(is_ordinary_setting(*pair) for pair in pairs if pair[0]) or _is_tracked(path)
 
 
 def _is_tracked(path: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from common.secret_names import is_secret_name
 from recipes.engines.effects.text_search import GREPS, GrepCall
 from recipes.engines.effects.variables import printed_variables, prints_environment
-from recipes.engines.protect.exposure import reaches_model
+from recipes.engines.protect.exposure import reaches_model, shows_address_password, shows_credential
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,7 +40,8 @@ def shown_secret_variable(command: Command, line: str) -> str | None:
     for name in filter(_holds_secret, printed_variables(command, line)):
         # A length or the first few characters is the usual way to check one without showing it.
         is_only_checked = "${#" + name in line or "${" + name + ":0" in line
-        if not is_only_checked and reaches_model(command):
+        shows = shows_credential if is_secret_name(name) else shows_address_password
+        if not is_only_checked and shows(command):
             return name
     return None
 
