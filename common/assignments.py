@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 MAX_READ = 1 << 18
+_MAX_VALUE_LINES = 120  # more than the longest private key has
+_MAX_MIXED_CASE_NAME = 12
 _QUOTES = ("'", '"', "`")
 _LINE_STARTS = ("- ", "export ", "declare -x ", "set ", "$env:")
 _ESCAPES = {"\\n": "\n", "\\r": "\r", '\\"': '"', "\\$": "$"}
@@ -108,10 +110,9 @@ def _split(line: str) -> tuple[str, str]:
 
 def _is_base64_padding(before: str, after: str) -> bool:
     """Whether an `=` ends a line of base64, which unlike a name is long and in mixed case."""
-    max_name_length = 12
     if after:
         return after == "="
-    return len(before) > max_name_length and not before.isupper() and not before.islower()
+    return len(before) > _MAX_MIXED_CASE_NAME and not before.isupper() and not before.islower()
 
 
 def _continuation(value: str, lines: list[str], start: int) -> list[str]:
@@ -119,7 +120,7 @@ def _continuation(value: str, lines: list[str], start: int) -> list[str]:
     is_open_quote = value.startswith(_QUOTES) and _closing_quote(value[1:], value[0]) < 0
     is_open_pem = "-----BEGIN" in value and "-----END" not in value
     if is_open_quote or is_open_pem:
-        for end in range(start, len(lines)):
+        for end in range(start, min(start + _MAX_VALUE_LINES, len(lines))):
             if is_open_quote and _closing_quote(lines[end], value[0]) >= 0:
                 return lines[start : end + 1]
             if not is_open_quote and "-----END" in lines[end]:

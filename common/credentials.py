@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
     Values = Mapping[str, str]  # each secret value, and the name to show in its place
 
-MARK = "[masked {}]"
+MARK_START = "[masked "
+MARK = MARK_START + "{}]"
 
 # Not inside a word, though an escaped newline, a URL escape or a colour code may come before.
 _TOKEN_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=[0-9\[]m))"
@@ -304,7 +305,7 @@ def _by_context(text: str) -> Iterator[CredentialSpan]:
     for program, flag in _PASSWORD_FLAGS.items():
         if program in text:
             yield from _matches("password", program + flag + _FLAG_VALUE, text)
-    if _contains_any(lower, "alter create"):
+    if _contains_any(lower, "password identified") and _contains_any(lower, "alter create"):
         yield from _matches("password", _IN_SQL, text)
     if "cookie" in lower:
         yield from _random_matches(_IN_COOKIE, text)

@@ -115,15 +115,16 @@ def _secret_texts(name: str, value: str, *, by_look: bool) -> list[str]:
         return _secrets_in_url(value, by_look=by_look and not is_public_name(name))
     if "-----BEGIN" in value:
         return _private_key_lines(value)
-    if _is_plain(value):
-        return []
     if is_secret_name(name):
+        if _is_plain(value):
+            return []
         return [value.removeprefix("Bearer "), *filter(is_random, _parts(value))]
     if ";" in value and "=" in value:  # Server=db;Password=...
-        return list(secrets_among(assignments(value.replace(";", "\n")), by_look=False))
-    if by_look and not is_public_name(name) and not _is_identifier(name, value):
-        return [part for part in _parts(value) if is_random(part) and not _is_plain(part)]
-    return []
+        settings = [pair for pair in assignments(value.replace(";", "\n")) if pair[0]]
+        return list(secrets_among(settings, by_look=by_look))
+    if not by_look or is_public_name(name) or _is_identifier(name, value):
+        return []
+    return [part for part in _parts(value) if is_random(part) and not _is_plain(part)]
 
 
 def _inner_assignments(value: str) -> list[tuple[str, str]]:

@@ -64,6 +64,9 @@ class ValueSearch:
 
 
 def _pattern(value: str) -> str:
+    """One backslash stands for a run of them, which could be shared out in very many ways."""
+    while "\\\\" in value:
+        value = value.replace("\\\\", "\\")
     between = _LINE_BREAK if len(value) >= _MIN_WRAPPED_LENGTH else ""
     return between.join(map(_character_pattern, value))
 
@@ -74,6 +77,8 @@ def _character_pattern(character: str) -> str:
 
     if character.isascii() and character.isalnum():
         return character
+    if character == "\\":
+        return r"(?:\\{1,200}|(?:%5[cC]){1,50})"
     utf8 = character.encode("utf-8", "replace")
     utf16 = character.encode("utf-16-be", "replace").hex(" ", 2).split()
     forms = [

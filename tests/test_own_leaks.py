@@ -49,6 +49,7 @@ def test_a_checkpoints_label_holds_no_value(shop):
     shop.only("checkpoints").start(f"Log in with {VALUE}")
     shop.agent_runs(f"echo a > a.txt # {VALUE}")
     assert "[masked ADMIN_PASSWORD]" in shop.cli("checkpoints", "--json").stdout
+    assert [file for file in holders(shop, ".") if file.read_text() != shop.read(".env")] == []
 
 
 def test_a_formatter_neither_quotes_nor_rewrites_a_secret(shop):

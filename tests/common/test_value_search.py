@@ -37,3 +37,8 @@ def test_a_value_is_found_in_any_spelling(form):
 def test_a_plain_word_or_number_is_not_found_inside_another():
     assert found("herons pheronomy -pheron a\\nheron (heron)", "heron") == ["heron"] * 3
     assert found("482913 14829130 pin=482913", "482913") == ["482913"] * 2
+
+
+def test_a_value_full_of_backslashes_is_no_trap():
+    value = "\\" * 30 + "ab1"
+    assert found("\\" * 3000 + f"x ab1 {value}", value) == [value]

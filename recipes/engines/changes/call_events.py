@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from common import events, state
+from common import credentials, events, state
 from common.config import Config
 from common.runtime import idle
 from recipes.engines.changes import calls, intent, locations, pruning, shell_start, steps
@@ -100,7 +100,7 @@ def at_shell_start(session_id: str, cwd: str, launch_dir: str, shell_text: str) 
     """The shell is about to run a command that had to wait. Keep what was saved meanwhile."""
     with Recorder(session_id, Config(cwd, launch_dir)) as recorder:
         pending = [c for c in recorder.calls if c.in_shell and c.state in (RUNNING, WAITING)]
-        starting = [call for call in pending if _letters(call.label) in _letters(shell_text)]
+        starting = [call for call in pending if _is_command_of(call, shell_text)]
         if not starting:  # the shell does not show its command, or a hook has rewritten it
             starting = [call for call in pending if call.state == WAITING and not shell_text]
         for call in starting:
@@ -112,6 +112,11 @@ def at_shell_start(session_id: str, cwd: str, launch_dir: str, shell_text: str) 
             call.started = time.time()
             call.in_shell = False
         _wake_hooks(recorder)
+
+
+def _is_command_of(call: WritingCall, shell_text: str) -> bool:
+    unmasked_start = call.label.partition(credentials.MARK_START)[0]
+    return _letters(unmasked_start) in _letters(shell_text)
 
 
 def _letters(text: str) -> str:
@@ -231,18 +236,11 @@ def _at_prompt(recorder: Recorder, event: events.UserPromptSubmit, context: Cont
     if all(call.state == OVER or call.is_overdue for call in own):
         _take_stock(recorder, own)
     if calls.starts_turn(event):
-        label = _masked(event.prompt) if recorder.limits.for_undo else ""
+        label = intent.masked_label(event.prompt) if recorder.limits.for_undo else ""
         step = steps.Step(steps.PROMPT, f"prompt-{time.time_ns()}", label)
         for root in recorder.roots:
             if os.path.exists(locations.snapshot_file(root, event.session_id)):
                 steps.append(steps.file_of(root, event.session_id), [step])
-
-
-def _masked(prompt: str) -> str:
-    """It is masked before it is cut, or half a credential would pass for none."""
-    from common import credentials
-
-    return credentials.mask(prompt[: 10 * calls.MAX_LABEL_LENGTH])[: calls.MAX_LABEL_LENGTH]
 
 
 def _at_session_start(recorder: Recorder, event: events.SessionStart, context: Context) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from common import repository
+from common import credentials, repository
 from common.events import EDIT_TOOLS, SHELL_TOOLS
 from common.paths import is_within
 from recipes.engines.changes import calls, locations
@@ -69,7 +69,14 @@ def describe(call: ToolCall, context: Context) -> calls.WritingCall:
 def label_of(call: ToolCall, root: str) -> str:
     file = call.file_path
     shown = locations.relative(root, file) if is_within(file, root) else file
-    return (call.command or f"{call.tool_name} {shown}").strip()[: calls.MAX_LABEL_LENGTH]
+    if call.command:
+        return masked_label(call.command.strip())
+    return f"{call.tool_name} {shown}".strip()[: calls.MAX_LABEL_LENGTH]
+
+
+def masked_label(text: str) -> str:
+    """A command or a prompt as it is stored. It is masked first: half a secret passes for none."""
+    return credentials.mask(text[: 10 * calls.MAX_LABEL_LENGTH])[: calls.MAX_LABEL_LENGTH]
 
 
 def _goes_on(call: ToolCall, commands: list[Command]) -> bool:

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from common.reply import Reply
 
 RULE = "secrets.mask"
-_MASK_START, _MASK_END = credentials.MARK.split("{}")
 _MAX_NAME_LENGTH = 80
 
 
@@ -40,8 +39,8 @@ def refuse_written_mask(event: ToolEvent, context: Context) -> Reply | None:
 def _mask_names(text: str) -> list[str]:
     """The name in each mask. In a sed script or a pattern, a backslash comes before the bracket."""
     names = []
-    for piece in text.split(_MASK_START)[1:]:
-        name, end, _ = piece[:_MAX_NAME_LENGTH].partition(_MASK_END)
+    for piece in text.split(credentials.MARK_START)[1:]:
+        name, end, _ = piece[:_MAX_NAME_LENGTH].partition("]")
         if end:
             names.append(name.rstrip("\\"))
     return list(dict.fromkeys(names))
