@@ -1,24 +1,37 @@
 """Sends the agent back to work while its changes leave tests failing.
 
 When the agent says it is done, or completes a task, after changing the project, this runs the
-project's tests. Tests that were already failing do not block. Tests that went green by being
-skipped or deleted are questioned, and you are told. It never holds the agent for ever.
+project's tests. Flaky tests and those that were already failing do not block. Tests that went green
+by being skipped or deleted are questioned, and you are told. It never holds the agent for ever, and
+asks you before red work is pushed.
 """
 
 from __future__ import annotations
 
 import os
 import sys
+import time
 
 if __name__ == "__main__":  # run alone, from any folder
     sys.path.insert(0, os.path.join(os.path.dirname(__file__), ".."))
 
 from common import reply
-from common.events import SessionStart, Stop, SubagentStop, TaskCompleted, TeammateIdle
+from common.events import (
+    SHELL_TOOLS,
+    PostToolBatch,
+    PreToolUse,
+    SessionStart,
+    Stop,
+    SubagentStop,
+    TaskCompleted,
+    TeammateIdle,
+)
 from common.option import Option
 from common.recipe import Recipe
+from common.runtime import asking
 from recipes.engines.changes.tracking import track
 from recipes.engines.envfile import tool_environment
+from recipes.engines.test_gate.runner_commands import is_test_command, may_run_tests
 
 # This file is loaded before every call that may write, so the engine is imported on demand.
 TYPE_CHECKING = False
@@ -33,7 +46,8 @@ if TYPE_CHECKING:
     from recipes.engines.test_gate.suite_verdict import GateVerdict, SuiteResult
 
 MAX_TIMEOUT = 1800
-HOOK_TIMEOUT = 2 * MAX_TIMEOUT + 120  # one agent may first wait for another's run
+# Explaining a failure may take as long again as the tests, and one agent may wait for another.
+HOOK_TIMEOUT = 4 * MAX_TIMEOUT + 600
 SPINNER = "Running tests, if any are due"
 READ_ONLY_AGENTS = ("Explore", "Plan")
 MAX_SUITES_SHOWN = 3
@@ -41,10 +55,22 @@ MAX_SUSPICIONS_SHOWN = 8
 MAX_SUSPICION_LENGTH = 240
 MAX_OLD_FAILURES_BYTES = 150
 NO_RUNNER = 'no test runner was found. Name one in the option "command" of tests-must-pass'
+TOO_SLOW = (
+    'The whole suite is not tried again for a day. Raise the option "timeout" of tests-must-pass, '
+    'or name a quicker one in "command".'
+)
+PROSE = [
+    *("*.md", "*.markdown", "*.rst", "*.adoc", "docs/*.txt", "README", "README.txt"),
+    *("LICENSE", "LICENSE.txt", "COPYING", "NOTICE", "AUTHORS", "CHANGELOG", "CHANGES"),
+]
+PUSH_HINTS = ("git", "gh")  # a command without any of these is not parsed
+AGENTS_RUN = "tests-agent-started"  # in the session's store: the agent's latest test command
 
 OPTIONS = {
     "command": Option("", "A shell command to run at the project's top. Empty: detect the runner."),
     "timeout": Option(300.0, "Seconds that the tests may take.", minimum=0.1, maximum=MAX_TIMEOUT),
+    "slow_after": Option(30.0, "A suite that takes more seconds runs whole only before a push."),
+    "ignore": Option(PROSE, "Globs for the files whose changes need no tests."),
     "max_blocks": Option(3, "How often in a turn failing tests send the agent back.", maximum=7),
     "subagents": Option(False, "Also check when a subagent finishes."),
     "junit": Option("", "A glob for the JUnit XML files that the command writes."),
@@ -57,7 +83,7 @@ track(recipe)
 
 @recipe.on(SessionStart)
 def note_session_start(event: SessionStart, context: Context) -> None:
-    """Only a failure that was seen before this moment counts as already failing."""
+    """Files that are written after this moment are not as the session found them."""
     from recipes.engines.test_gate.suite_verdict import session_start_time
 
     session_start_time(event.session_id)
@@ -73,7 +99,8 @@ def check_at_stop(event: Stop, context: Context) -> Reply | None:
         _update_verdict(gate)
         for tree in gate.untested_trees():
             notice = f"Not verified: the changes in {tree}, as the agent ended elsewhere."
-            verdict.tell(notice, once=True)
+            if context.once(f"{tree} {event.prompt_id}"):
+                verdict.tell(notice)
         block = _block_if_needed(verdict, context)
         if not block and not verdict.settled:
             gate.let_agent_go()
@@ -94,6 +121,51 @@ def check_in_mid_turn(event: Event, context: Context) -> Reply | None:
         return _block_if_needed(gate.verdict, context)
 
 
+@recipe.on(PreToolUse, tools=SHELL_TOOLS, timeout=HOOK_TIMEOUT)
+def check_before_push(event: PreToolUse, context: Context) -> Reply | None:
+    """Run the whole suites, and ask if the agent's changes leave them red."""
+    if context.earlier.decision == "deny" or not any(hint in event.command for hint in PUSH_HINTS):
+        return None
+    from recipes.engines.test_gate.push_commands import pushed_contexts
+
+    answer = reply.Reply()
+    for pushed in pushed_contexts(event, context):
+        with _open_gate(pushed) as gate:
+            gate.update(whole=True)
+            answer += _reply_to_push(gate.verdict)
+    return asking.deny_if_nobody_answers(answer, event.hook_event_name, context.config)
+
+
+@recipe.on(PreToolUse, tools=("Bash",))
+def note_start_of_agents_run(event: PreToolUse, context: Context) -> None:
+    """The agent's own full, green run saves one at Stop, if nothing has changed since it began."""
+    if not may_run_tests(event.command):
+        return
+    from recipes.engines.effects.tool_calls import script_of
+    from recipes.engines.shell.syntax import ShellError
+
+    try:
+        commands = script_of(event, context.project.cwd, context.shared).commands
+    except ShellError:
+        return
+    if any(is_test_command(command.name, command.args) for command in commands):
+        started = {"id": event.tool_use_id, "time": time.time(), "cwd": context.project.cwd}
+        try:
+            context.session.save(AGENTS_RUN, started)
+        except OSError:  # then the tests run at Stop
+            pass
+
+
+@recipe.on(PostToolBatch)
+def note_result_of_agents_run(event: PostToolBatch, context: Context) -> None:
+    for call in event.calls:
+        started = context.session.load(AGENTS_RUN) if may_run_tests(call.command) else {}
+        if started.get("id") == call.tool_use_id and context.project.trusted:
+            from recipes.engines.test_gate import agent_runs
+
+            agent_runs.note_result(call, str(started.get("cwd")), started.get("time", 0), context)
+
+
 def _checks_subagent(event: SubagentStop, context: Context) -> bool:
     return context.options["subagents"] and not event.is_compaction and not event.working_agents
 
@@ -107,13 +179,9 @@ def _open_gate(context: Context) -> AbstractContextManager[Gate]:
 def _update_verdict(gate: Gate) -> None:
     """Run the tests if the last verdict no longer holds, and note what could not be tested."""
     verdict = gate.verdict
-    if gate.needs_run():
-        gate.run_tests()
-        if not verdict.outcomes:
-            verdict.tell(f"Not verified: for the changed files, {NO_RUNNER}.", once=True)
-    elif gate.person_took_over():
+    if not gate.update() and gate.person_took_over():
         verdict.settled = True
-        results = " ".join(outcome.describe() for outcome in verdict.red[:MAX_SUITES_SHOWN])
+        results = " ".join(outcome.describe() for outcome in verdict.holding[:MAX_SUITES_SHOWN])
         verdict.tell(f"Not run again, as the agent has changed nothing. At the last run: {results}")
     if tree := gate.changed_untrusted_tree():
         verdict.tell(f"Not verified: {tree} is not trusted, so nothing runs there.", once=True)
@@ -124,18 +192,28 @@ def _block_if_needed(verdict: GateVerdict, context: Context) -> Reply | None:
     suspicions = verdict.unquestioned
     if suspicions:
         verdict.tell(_weakened_notice(suspicions))
-    if verdict.settled or not (suspicions or verdict.red):
+    if verdict.settled:
         return None
-    if not _may_block(context, has_question=bool(suspicions)):
+    sender = _subject(context.event)
+    failing = verdict.holding
+    # Only a proven regression is worth a second block with nothing changed.
+    is_due = any(outcome.proven or sender not in verdict.blocked for outcome in failing)
+    if not (suspicions or is_due) or not _may_block(context, has_question=bool(suspicions)):
         return None
     verdict.questioned += suspicions
+    verdict.blocked.append(sender)
     reasons = []
     if suspicions:
         reasons.append(_weakened_question(suspicions))
-    if verdict.red:
-        reasons.append(_failure_reason(verdict.red))
+    if failing:
+        reasons.append(_failure_reason(failing))
     rule = "tests.weakened" if suspicions else "tests.failing"
     return reply.block("\n\n".join(reasons), rule=rule)
+
+
+def _subject(event: Event) -> str:
+    """The agent or the task that an event is about."""
+    return f"{event.hook_event_name} {event.agent_id} {event.raw.get('task_id', '')}"
 
 
 def _may_block(context: Context, *, has_question: bool) -> bool:
@@ -167,10 +245,10 @@ def _failure_reason(red: list[SuiteResult]) -> str:
             lines.append(f"Leave these, which were already failing: {names}")
         if outcome.log:
             lines.append(f"Full output: {outcome.log}")
-    if red[0].no_baseline:
+    if not any(outcome.proven for outcome in red):
         lines.append(
-            "There is no run from before this session, so Hookbook cannot tell whether they "
-            "already failed. If your work is not the cause, say so."
+            "Hookbook cannot tell whether they ever passed. If your work is not the cause, or they "
+            "are meant to fail for now, say so and stop."
         )
     return "\n".join([*lines, "", red[0].excerpt]).strip()
 
@@ -190,21 +268,48 @@ def _tell_what_is_left(verdict: GateVerdict) -> None:
     for outcome in verdict.outcomes:
         if outcome.red:
             verdict.tell(_still_failing_notice(outcome))
-        elif outcome.unverified:
-            verdict.tell(outcome.describe())
-        elif outcome.excused:
-            verdict.tell(outcome.describe(), once=True)
+        elif not outcome.reported:
+            _tell_doubts(outcome, verdict)
+        if outcome.flaky and not outcome.reported:
+            verdict.tell(outcome.describe_flaky())
+        outcome.reported = True
     if verdict.suspicions:
         verdict.tell(_weakened_notice(verdict.suspicions), once=True)
 
 
+def _tell_doubts(outcome: SuiteResult, verdict: GateVerdict) -> None:
+    """Note why a result that is not red is no plain pass either."""
+    if not any(other.command for other in verdict.outcomes):
+        verdict.tell(f"Not verified: for the changed files, {NO_RUNNER}.", once=True)
+    elif outcome.unverified:
+        verdict.tell(outcome.describe())
+    elif outcome.excused:
+        verdict.tell(outcome.describe(), once=True)
+    if outcome.too_slow:
+        verdict.tell(TOO_SLOW, once=True)
+
+
 def _still_failing_notice(outcome: SuiteResult) -> str:
     lines = [f"Tests still fail. {outcome.describe()}"]
-    if outcome.no_baseline:
-        lines.append("With no earlier run, Hookbook cannot tell whether they failed before.")
+    if not outcome.proven:
+        lines.append("Hookbook cannot tell whether they ever passed.")
     if outcome.log:
         lines.append(f"Log: {outcome.log}")
     return "\n".join(lines)
+
+
+def _reply_to_push(verdict: GateVerdict) -> Reply:
+    """A question if the tests are red; a word if they have not all run."""
+    if verdict.red:
+        results = "\n".join(outcome.describe() for outcome in verdict.red[:MAX_SUITES_SHOWN])
+        return reply.ask(f"The agent's changes leave tests failing.\n{results}", rule="tests.push")
+    lines = []
+    for outcome in verdict.outcomes:
+        if outcome.unverified and outcome.command:
+            lines.append(outcome.describe())
+        elif outcome.partial:
+            lines.append(f"Only related tests ran before this push: {outcome.describe()}")
+    return reply.message("\n".join(f"tests-must-pass: {line}" for line in lines))
 
 
 def _weakened_notice(suspicions: list[str]) -> str:

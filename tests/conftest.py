@@ -8,7 +8,7 @@ from tests.support.client import Client, install_plugin
 from tests.support.missing import unavailable
 from tests.support.sandbox import Sandbox
 
-pytest_plugins = ["tests.support.alert_receivers", "tests.support.guard"]
+pytest_plugins = ["tests.support.alert_receivers", "tests.support.gate", "tests.support.guard"]
 
 _CLIENT_FIXTURES = {"client_binary", "client"}
 

@@ -3,7 +3,6 @@ import os
 import shutil
 import sys
 import time
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -12,47 +11,11 @@ import pytest
 from common import installation
 from tests.support import made_up
 from tests.support.client import told_user
+from tests.support.gate import BAD, GOOD, RECIPE, TESTS, WORSE, changed, new_session, stops
 from tests.support.harness import text_of, tool
 
-RECIPE = "tests-must-pass"
-GOOD = "total = sum\n"
-BAD = "total = max\n"
-WORSE = "total = min\n"
-TESTS = """\
-import unittest
-import cart
-
-class Cart(unittest.TestCase):
-    def test_total(self):
-        self.assertEqual(cart.total([2, 3]), 5)
-
-    def test_currency(self):
-        self.assertEqual(getattr(cart, "currency", "EUR"), "EUR")
-"""
+FIRST_FAILURE = 3  # runs: the first, a second, and one without the agent's changes
 SKIPPED = TESTS.replace("    def test_total", "    @unittest.skip('')\n    def test_total")
-
-
-@pytest.fixture
-def shop(stage):
-    """A started session. `runs()` is how often the tests have been run."""
-    tally = stage.folder / "runs"
-    tally.touch()
-    counted = f"{TESTS}\nwith open({str(tally)!r}, 'a') as tally:\n    tally.write('x')\n"
-    stage.only(RECIPE).commit({"cart.py": GOOD, "test_cart.py": counted})
-    stage.runs = lambda: len(tally.read_text())
-    stage.start()
-    return stage
-
-
-def changed(stage, **options):
-    stage.configure(RECIPE, **options)
-    stage.agent_writes("cart.py", f"{GOOD}# {uuid.uuid4()}\n")
-    return stage.stop()
-
-
-def new_session(stage):
-    stage.session_id = str(uuid.uuid4())
-    stage.start()
 
 
 def test_it_runs_only_for_the_agents_changes(shop):
@@ -69,20 +32,19 @@ def test_it_runs_only_for_the_agents_changes(shop):
 def test_the_cap_and_what_was_given_up_on(shop):
     shop.agent_writes("cart.py", BAD)
     first = shop.stop()
-    assert "test_cart.Cart.test_total" in first.reason and "cannot tell" in first.reason
+    assert "test_cart.Cart.test_total" in first.reason and "cannot tell" not in first.reason
     log = first.reason.partition("Full output: ")[2].partition("\n")[0]
     assert os.stat(log).st_mode & 0o777 == 0o600
     assert [shop.stop(again=True).decision for _ in range(2)] == ["block", "block"]
     last = shop.stop(again=True)
-    assert not last.decision and "Tests still fail" in last.message and shop.runs() == 1
+    assert not last.decision and "Tests still fail" in last.message and shop.runs() == FIRST_FAILURE
     shop.prompt("Something else.")
     assert shop.stop().silent
-    shop.agent_writes("cart.py", WORSE)
+    shop.agent_writes("other.py", "")
     answer = shop.stop()
-    assert not answer.decision
-    assert (
-        answer.message == f"{RECIPE}: Already failing, so not blocking: test_cart.Cart.test_total"
-    )
+    assert not answer.decision and "Tests still fail" in answer.message
+    shop.agent_writes("cart.py", WORSE)  # the code that broke it
+    assert shop.stop().decision == "block"
     assert changed(shop).silent
     shop.agent_writes("cart.py", BAD)
     assert shop.stop().decision == "block"
@@ -102,14 +64,41 @@ def test_a_failure_from_before_the_session_does_not_block(shop):
     assert "already failing: test_cart.Cart.test_total" in reason
 
 
-def test_a_run_that_stops_at_an_old_failure_is_not_verified(shop):
-    shop.configure(RECIPE, command="pytest -qx")
+@pytest.mark.once
+def test_a_test_that_is_written_to_fail_first_blocks_once(shop):
+    shop.agent_writes("test_new.py", TESTS.replace("test_total", "test_tax").replace("5)", "6)"))
+    first, last = stops(shop)
+    assert "test_tax" in first.reason and "cannot tell" in first.reason
+    assert "Tests still fail" in last.message
+    shop.prompt("Now write the code.")
+    shop.agent_writes("tax.py", "")
+    assert not shop.stop().decision
+
+
+@pytest.mark.once
+def test_red_work_is_committed_freely_but_not_pushed(shop):
+    assert shop.propose("git push").silent and shop.runs() == 0
     shop.agent_writes("cart.py", BAD)
-    shop.stop()
+    for free in ("git commit -am 'git push'", "git push --dry-run", "git push origin :old"):
+        assert shop.propose(free).silent and shop.runs() == 0
+    shop.cwd = shop.home
+    answer = shop.propose("git -C shop commit -am x && git -C shop push")
+    assert answer.decision == "ask" and "test_total" in answer.reason
+    shop.cwd = shop.root
+    stops(shop)
+    assert shop.propose("gh -R a/b pr create --fill").decision == "ask"
+    shop.write("cart.py", f"{GOOD}# fixed by the person\n")
+    assert shop.propose("git push").silent
+
+
+@pytest.mark.parametrize("command", ["pytest -qx", "python3 -m unittest && pytest docs"])
+def test_a_run_that_stops_at_an_old_failure_is_not_verified(shop, command):
+    shop.configure(RECIPE, command=command)
+    shop.write("cart.py", BAD)
     new_session(shop)
     shop.agent_writes("cart.py", WORSE)
     answer = shop.stop()
-    assert not answer.decision and "Not verified by `pytest -qx`: it stopped" in answer.message
+    assert not answer.decision and f"Not verified by `{command}`: it stopped" in answer.message
 
 
 def test_another_session_cannot_excuse_this_ones_failure(shop):
@@ -132,7 +121,7 @@ def test_a_turn_that_only_talks_is_neither_tested_nor_blocked(shop):
     answer = shop.stop()
     assert not answer.decision and "test_total" in answer.message
     shop.prompt("I see.")
-    assert shop.stop().silent and shop.runs() == 1
+    assert shop.stop().silent and shop.runs() == FIRST_FAILURE
     shop.agent_writes("cart.py", WORSE)
     assert shop.stop().decision == "block"
 
@@ -188,7 +177,7 @@ def test_one_verdict_serves_tasks_teammates_and_subagents(shop):
     for name in ("SubagentStop", "TeammateIdle"):
         answers.append(shop.replay(name, prompt_id=shop.prompt_id))
     assert all("test_total" in answer.reason for answer in [*answers, shop.stop()])
-    assert shop.runs() == 1
+    assert shop.runs() == FIRST_FAILURE
     shop.agent_writes("cart.py", WORSE)
     assert shop.replay("TeammateIdle").silent
 
@@ -380,10 +369,23 @@ def test_a_subagent_is_sent_back_in_the_client(client, stage):
 
 
 def test_a_fix_outside_the_tree_is_seen_in_the_client(client, stage):
-    test = (
-        f"import os\n\ndef test_ready():\n    assert os.path.exists({str(stage.folder / 'db')!r})\n"
-    )
+    is_ready = f"not exists('cart.py') or exists({str(stage.folder / 'db')!r})"
+    test = f"from os.path import exists\n\ndef test_ready():\n    assert {is_ready}\n"
     stage.only(RECIPE).commit({".gitignore": "__pycache__\n", "test_db.py": test})
     repair = tool("Bash", command=f"touch '{stage.folder / 'db'}' && pytest -q")
     run = client.run(edit(GOOD), "Done.", repair, "Fixed.", "Too far.")
     assert feedback(run) == 1 and run.result["result"] == "Fixed."
+
+
+@pytest.mark.usefixtures("with_pytest")
+def test_its_own_run_counts_and_a_red_push_is_refused_in_the_client(client, stage):
+    stage.git("init", "--quiet", "--bare", "../origin.git")
+    push = tool("Bash", command="git commit -qam x && git push -q ../origin.git HEAD")
+    tests = tool("Bash", command="python3 -m pytest -q")
+    run = client.run(edit(f"{GOOD}# more"), tests, "Done.")
+    assert not told_user(run) and not list(stage.state_dir.glob("sessions/*/tests-*.log"))
+    assert "passes (1 test)" in stage.cli("status").stdout
+
+    run = client.run(edit(BAD), tests, push, edit(f"{GOOD}# fixed"), push, "Done.")
+    refused, _, pushed = run.tool_results()[2:]
+    assert "leave tests failing" in refused["text"] and not pushed["is_error"]

@@ -49,6 +49,12 @@ def excerpt(output: str, failed: list[str], limit: int) -> str:
     return _CUT.join([*parts, summary])
 
 
+def details(output: str, name: str) -> str:
+    """The section of the output about one failed test; nothing if none is found."""
+    sections = _sections_of([name], _without_noise(output))
+    return "\n".join(sections[0]) if sections else ""
+
+
 def _without_noise(output: str) -> list[str]:
     lines = [line for line in printable(output).split("\n") if line and not _NOISE.match(line)]
     following = [*lines[1:], ""]

@@ -10,16 +10,17 @@ from typing import TYPE_CHECKING
 from common import state
 from common.config import Config
 from common.context import Context
-from common.events import Stop, TaskCompleted
-from recipes.engines.changes import calls, intent, locations, queries
+from common.events import Stop
+from recipes.engines.changes import intent, locations, queries
 from recipes.engines.client import transcript
-from recipes.engines.test_gate.past_runs import PastRuns
+from recipes.engines.test_gate import session_changes
 from recipes.engines.test_gate.suite_verdict import GateVerdict
 
 if TYPE_CHECKING:
     from recipes.engines.toolchain.locate import VariableLoader
 
 _LOCK_MARGIN_SECONDS = 5
+_IN_DOUBT = "?"  # the start of a token for a tree whose changes may not all be recorded
 
 
 class Gate:
@@ -34,27 +35,32 @@ class Gate:
         self._untrusted_root = untrusted_root
         self._token = token
 
-    def needs_run(self) -> bool:
-        """Whether the agent has changed the tree since the verdict, or may have cured a red one.
+    def update(self, *, whole: bool = False) -> bool:
+        """Run the tests that are due, if any are. Gives whether the verdict was out of date.
 
-        A cure outside the tree, such as installing a package, shows in its own passing run.
+        They are due after a change, and when the agent may have cured a red verdict without one.
+        With `whole`, related tests are not enough.
         """
         if not self._token:
             return False
-        if self._token != self.verdict.token:
-            return True
+        is_changed = self._token != self.verdict.token
+        retry = not is_changed and self._may_be_cured()
+        if not (is_changed or retry or whole):
+            return False
+        from recipes.engines.test_gate.evaluation import Evaluation  # the bulk of the engine
+
+        evaluation = Evaluation(self.verdict, self._context, self._load_variables)
+        evaluation.renew(in_doubt=self._token.startswith(_IN_DOUBT), retry=retry, whole=whole)
+        self.verdict.token = self._token
+        return True
+
+    def _may_be_cured(self) -> bool:
+        """A cure outside the tree, such as installing a package, shows in the agent's own run."""
         if not self._is_holding_agent():
             return False
-        from recipes.engines.test_gate import agent_runs  # it loads the shell parser
+        from recipes.engines.test_gate import agent_runs
 
         return agent_runs.passed_since(self._context.event.transcript_path, self.verdict.time)
-
-    def run_tests(self) -> None:
-        """Run the suites that the agent's changes call for, and renew the verdict."""
-        from recipes.engines.test_gate import evaluation  # the bulk of the engine
-
-        evaluation.renew(self.verdict, self._context, self._load_variables)
-        self.verdict.token = self._token
 
     def person_took_over(self) -> bool:
         """Whether the person cut in on a red verdict, and the agent has only talked since.
@@ -67,14 +73,12 @@ class Gate:
         return self.verdict.prompt_id != event.prompt_id and not queries.since_prompt(self._context)
 
     def let_agent_go(self) -> None:
-        """Settle the verdict. Tests that still fail block no more, until they have passed once."""
+        """Settle the verdict. What still fails blocks again only if its culprits change."""
         verdict = self.verdict
         verdict.settled = True
         verdict.questioned = list(dict.fromkeys(verdict.questioned + verdict.suspicions))
         for outcome in verdict.red:
-            past = PastRuns(self._context.project, outcome.key)
-            past.give_up(outcome.blocking)
-            past.save()
+            outcome.given_up = True
 
     def changed_untrusted_tree(self) -> str:
         """The untrusted repository that the agent is in, if it has changed that; else nothing."""
@@ -83,16 +87,16 @@ class Gate:
         return ""
 
     def untested_trees(self) -> list[str]:
-        """Other trusted trees, such as worktrees, where this turn wrote and no tests ever ran."""
+        """Other trusted trees, such as worktrees, with untested changes from this turn."""
         project = self._context.project
         session_id = self._context.event.session_id
         roots = {change.root for change in queries.since_prompt(self._context) if change.written}
         others = roots - {locations.outermost(project.root), project.root}
         trusted = filter(project.trusts, sorted(others))
-        return [root for root in trusted if not GateVerdict(session_id, root).token]
+        return [root for root in trusted if _lacks_green_verdict(session_id, root)]
 
     def _is_holding_agent(self) -> bool:
-        return bool(self.verdict.red) and not self.verdict.settled
+        return bool(self.verdict.holding) and not self.verdict.settled
 
 
 @contextmanager
@@ -108,7 +112,7 @@ def open_gate(context: Context, load_variables: VariableLoader) -> Iterator[Gate
         context = Context(context.recipe, context.event, Config(home, home), shared=context.shared)
     has_record = queries.has_record(context.event.session_id)
     lock_name = f"tests-{state.safe_name(context.project.root)}"
-    patience = context.options["timeout"] + _LOCK_MARGIN_SECONDS
+    patience = 2 * context.options["timeout"] + _LOCK_MARGIN_SECONDS
     with ExitStack() as held:
         try:
             held.enter_context(context.session.lock(lock_name, patience))
@@ -123,21 +127,20 @@ def open_gate(context: Context, load_variables: VariableLoader) -> Iterator[Gate
             gate.verdict.save()
 
 
+def _lacks_green_verdict(session_id: str, root: str) -> bool:
+    verdict = GateVerdict(session_id, root)
+    return bool(verdict.red or session_changes.unseen_by(verdict, session_id, root))
+
+
 def _change_token(context: Context, *, has_record: bool) -> str:
     """Empty while the agent has changed nothing, and new after each change, or if in doubt."""
-    event = context.event
     recorded = queries.token(context)
-    if not has_record:  # installed in mid-turn, or nothing can be stored
-        if _only_talked(event.transcript_path):
-            return ""
-        return _random_token()
-    if isinstance(event, TaskCompleted) and calls.in_flight(event):
-        return _random_token()  # an edit in the same batch, which is not recorded yet
-    return recorded
-
-
-def _random_token() -> str:
-    return os.urandom(8).hex()
+    if has_record:
+        return recorded
+    # The plugin was installed in mid-turn, or nothing can be stored.
+    if _only_talked(context.event.transcript_path):
+        return ""
+    return _IN_DOUBT + os.urandom(8).hex()
 
 
 def _only_talked(transcript_path: str) -> bool:

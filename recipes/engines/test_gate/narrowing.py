@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from common import fastjson
-from recipes.engines.test_gate.runners import JUSTFILES, MAKEFILES
+from recipes.engines.test_gate.task_files import JUSTFILES, MAKEFILES, TaskFile
 
 _MAX_KEYS = 200
 _MAX_VALUE_LENGTH = 5_000
@@ -185,6 +185,18 @@ def _narrower_commands(name: str, old: str, new: str) -> Iterator[str]:
             yield f"changed {key} from `{old_command}` to `{new_command}`"
     if name in _HOOKBOOK_CONFIGS and after and not before:
         yield f"set the test command to `{after['command']}`"
+    if name in _HOOKBOOK_CONFIGS and (added := _ignored_globs(new) - _ignored_globs(old)):
+        yield f"added to ignore: {' '.join(sorted(added))}"
+
+
+def _ignored_globs(config: str) -> set[str]:
+    """The option `ignore` in one of Hookbook's config files."""
+    try:
+        return set(
+            map(str, fastjson.loads(config.encode())["recipes"]["tests-must-pass"]["ignore"])
+        )
+    except (ValueError, RecursionError, KeyError, TypeError):
+        return set()
 
 
 def _test_commands(name: str, text: str) -> dict[str, str]:
@@ -206,12 +218,13 @@ def _test_commands(name: str, text: str) -> dict[str, str]:
 
 
 def _test_targets(text: str) -> dict[str, str]:
-    """The test targets of a Makefile or a justfile, each with its lines joined by `&&`."""
+    """The test targets of a Makefile or a justfile, each with all that it runs joined by `&&`."""
+    tasks = TaskFile(text)
+    # Such as PYTEST_ADDOPTS, which reaches the runner without being named in a command.
+    exported = sorted(_filters(" ".join(tasks.exported.values())))
     targets = {}
-    rule = r"(?m)^@?(tests?|check)\b[^:=\n]*:(?!=)(.*(?:\n[ \t]+.*)*)"
-    for target, body in re.findall(rule, text):
-        lines = [line.strip() for line in body.split("\n")]
-        targets[target] = " && ".join(filter(None, lines))
+    for target in filter(tasks.has_target, ("test", "tests", "check")):
+        targets[target] = " ".join([" && ".join(tasks.steps(target)), *exported])
     return targets
 
 
@@ -227,9 +240,16 @@ def _runs_as_much(new: str, old: str) -> bool:
     for step in test_steps or old_steps:
         operands = _operands(step)
         runner_alone = operands[:1]
-        if not _may_fail(step) and operands not in remaining and runner_alone not in remaining:
+        is_kept = any(_has_all_paths(other, operands) for other in remaining)
+        if not _may_fail(step) and not is_kept and runner_alone not in remaining:
             return False
     return True
+
+
+def _has_all_paths(new: list[str], old: list[str]) -> bool:
+    """Whether a step is the same, or has only gained paths beside those that it had."""
+    had_paths = any("/" in word or _RUNS_TESTS.search(word) for word in old[1:])
+    return new == old or (had_paths and new[:1] == old[:1] and set(old) <= set(new))
 
 
 def _may_fail(step: str) -> bool:

@@ -1,20 +1,17 @@
-"""What a project's earlier test runs showed, across sessions."""
+"""What a project's earlier test runs showed, across sessions: how many tests, and how long."""
 
 from __future__ import annotations
 
 import time
-from typing import TYPE_CHECKING
 
 from common import git, state
 from common.fields import Fields
 from common.project import Project
 
-if TYPE_CHECKING:
-    from recipes.engines.test_gate.suite_run import SuiteRun
-
 VERSION = 1
-MAX_NAMES = 10_000
-_GIVEN_UP = 0  # in place of a time: before any session
+_MAX_COMMANDS = 20
+_RETRY_AFTER_SECONDS = 24 * 60 * 60
+_TIME_TOLERANCE = 1.2  # two runs under one `timeout` are never given quite the same time
 
 
 class RunCount(Fields):
@@ -47,12 +44,23 @@ class RunCount(Fields):
         return self.session == other.session or same_commit
 
 
-class PastRuns(Fields):
-    """What is remembered of one suite. A new worktree starts with what its main checkout knows."""
+class _Timing(Fields):
+    """How long a command took when it last ended, at most, and when it last ran out of time."""
 
-    first_run: float = 0.0
-    failing: dict[str, object] = {}  # by name: the time since when a test has failed at every run
+    last: float = 0.0
+    longest: float = 0.0
+    exceeded: float = 0.0  # the seconds that were not enough
+    exceeded_at: float = 0.0
+
+
+class PastRuns(Fields):
+    """What is remembered of one suite. A new worktree starts with what its main checkout knows.
+
+    Which tests failed is not among it: the tree may have been fixed since, or be another branch.
+    """
+
     count: dict[str, object] = {}  # the last RunCount
+    timings: dict[str, object] = {}  # by a digest of the command
 
     def __init__(self, project: Project, suite_key: str) -> None:
         self._name = f"tests-{state.safe_name(suite_key)}"
@@ -60,45 +68,44 @@ class PastRuns(Fields):
         own = self._store.load(self._name, VERSION)
         super().__init__(own or state.cache_store(project.main).load(self._name, VERSION))
 
-    def has_run_before(self, moment: float) -> bool:
-        """Whether any run was recorded before a `time.time()`."""
-        return bool(self.first_run) and self.first_run < moment
+    def last_seconds(self, command: str) -> float:
+        """How long the command took, at least, when it last ran; 0 if it never has."""
+        timing = self._timing(command)
+        return timing.exceeded or timing.last
 
-    def was_failing_before(self, name: str, moment: float) -> bool:
-        """Whether a test has failed at every run since before a `time.time()`, or was given up."""
-        since = self.failing.get(name)
-        return isinstance(since, (int, float)) and since < moment
+    def longest_seconds(self, command: str) -> float:
+        """The longest that the command has taken to end; 0 if it never has."""
+        return self._timing(command).longest
 
-    def record(self, run: SuiteRun) -> None:
-        """Add a run's failures, and forget the earlier ones that it shows to have passed."""
-        now = time.time()
-        failing = {name: self.failing.get(name, now) for name in run.report.failed[:MAX_NAMES]}
-        if run.passed:
-            self.failing = {}
-        elif self._shows_all_failures(run):
-            self.failing = failing
-        else:
-            self.failing.update(failing)
-        self.first_run = self.first_run or now
+    def is_too_slow(self, command: str, seconds: float) -> bool:
+        """Whether so much time was lately not enough for the command."""
+        timing = self._timing(command)
+        is_recent = time.time() - timing.exceeded_at < _RETRY_AFTER_SECONDS
+        return is_recent and seconds <= timing.exceeded * _TIME_TOLERANCE
 
-    def _shows_all_failures(self, run: SuiteRun) -> bool:
-        """Whether a test that this failed run does not name has passed."""
-        report = run.report
-        if not report.failed or not report.all_named or report.stopped_early:
-            return False
-        if report.complete:
-            return True
-        # A file did not load. If that is new, its tests are yet to be seen.
-        return all(name in self.failing for name in report.failed[:MAX_NAMES])
+    def note_finished(self, command: str, seconds: float) -> None:
+        longest = max(seconds, self.longest_seconds(command))
+        self._set_timing(command, {"last": seconds, "longest": longest})
 
-    def give_up(self, names: list[str]) -> None:
-        """Count these tests as already failing, in this session too."""
-        self.failing.update(dict.fromkeys(names, _GIVEN_UP))
+    def note_too_slow(self, command: str, seconds: float) -> None:
+        self._set_timing(command, {"exceeded": seconds, "exceeded_at": time.time()})
 
     def save(self) -> None:
         """Store it, if that can be done."""
-        document = {"first_run": self.first_run, "failing": self.failing, "count": self.count}
         try:
-            self._store.save(self._name, document, VERSION)
+            self._store.save(self._name, {"count": self.count, "timings": self.timings}, VERSION)
         except OSError:  # the record of changes has told the person that nothing can be stored
             pass
+
+    def _timing(self, command: str) -> _Timing:
+        return _Timing(self.timings.get(command_id(command)))
+
+    def _set_timing(self, command: str, timing: dict[str, float]) -> None:
+        key = command_id(command)
+        others = [item for item in self.timings.items() if item[0] != key]
+        self.timings = dict([*others, (key, timing)][-_MAX_COMMANDS:])
+
+
+def command_id(command: str) -> str:
+    """What stands for a command in what is stored. The command itself may hold a secret."""
+    return state.digest(command.encode(errors="replace"))

@@ -30,10 +30,16 @@ class RunReport:
 
     def __init__(self) -> None:
         self.failed: list[str] = []
+        self.failures = 0  # as the runners count them
         self.ran: int | None = None  # without skipped tests; None if the output does not say
         self.all_named = True  # nothing is seen to have gone wrong but what `failed` names
         self.stopped_early = False  # the run ended at a failure
         self.complete = True  # every test had its turn, so the count compares with another run's
+
+    @property
+    def shows_failure(self) -> bool:
+        """Whether it is red whatever the exit status, which a pipe or `|| true` can hide."""
+        return bool(self.failed or self.failures) or (not self.all_named and not self.ran)
 
     def add(self, failed: Iterable[str], ran: int | None, failures: int = 0) -> None:
         """Add what one runner says: the failing tests' names, and its own two counts."""
@@ -44,6 +50,7 @@ class RunReport:
             for name, times in occurrences.items():
                 names += [f"{name} ({number})" for number in range(2, times + 1)]
         self.failed += names
+        self.failures += failures
         if ran is not None:
             self.ran = (self.ran or 0) + ran
         if len(names) < failures:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 _RUNNERS = ("pytest", "py.test", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest", "tox")
 _BUILD_TOOLS = (
     "npm pnpm yarn bun deno cargo go make just mvn mvnw gradle gradlew dotnet mix rake rails swift"
@@ -11,14 +9,14 @@ _BUILD_TOOLS = (
 _CHECK_RUNS_TESTS = ("make", "gradle", "gradlew")  # `cargo check` only compiles
 _INSTALL_COMMANDS = ("add", "install", "i", "get")
 _TARGET_POSITIONS = 3  # as in `yarn workspace web test`
-_TEST_TARGET = re.compile(r"(?:\S*:)?(?:tests?|nextest)(?:[:_-]\S*)?|verify|spec")
+_TEST_TARGETS = ("test", "tests", "nextest")
 _ONLY_PRINT = ("-h", "--help", "--version", "--co", "--collect-only", "--listTests", "--no-run")
-_HINT = re.compile(r"test|jest|mocha|spec|phpunit|tox|check|verify")
+_HINTS = ("test", "jest", "mocha", "spec", "phpunit", "tox", "check", "verify")
 
 
 def may_run_tests(command_line: str) -> bool:
     """A quick first look at a whole command line, which is never wrong when it says no."""
-    return _HINT.search(command_line) is not None
+    return any(hint in command_line for hint in _HINTS)
 
 
 def is_test_command(program: str, arguments: list[str]) -> bool:
@@ -40,4 +38,10 @@ def _has_test_target(program: str, targets: list[str]) -> bool:
         return False
     if "check" in targets and program in _CHECK_RUNS_TESTS:
         return True
-    return any(map(_TEST_TARGET.fullmatch, targets))
+    return any(map(_is_test_target, targets))
+
+
+def _is_test_target(target: str) -> bool:
+    """Such as `test`, `test:unit`, `test-all` or `:app:test`."""
+    first_words = [part.replace("_", "-").partition("-")[0] for part in target.split(":")]
+    return target in ("verify", "spec") or any(word in _TEST_TARGETS for word in first_words)

@@ -7,7 +7,6 @@ import os
 import re
 import signal
 import sys
-import time
 from typing import TYPE_CHECKING
 
 from common import process, state
@@ -15,6 +14,7 @@ from common.context import Context
 from common.credentials import mask
 from common.text import one_line
 from recipes.engines.test_gate import reports
+from recipes.engines.test_gate.import_path import ImportPath
 from recipes.engines.test_gate.reports import RunReport
 from recipes.engines.test_gate.suites import Suite
 from recipes.engines.toolchain import locate
@@ -46,7 +46,11 @@ _NOT_INSTALLED = re.compile(
     r"|^.*: No module named pytest$|^.*command not found: \S+$|^'\S+' is not recognized as an"
     r"|^.*Could not find (?:gem '.*|.* in locally installed gems.*)"
 )
-_NO_TESTS = re.compile(r"(?m)^(?:Error: )?No test(?:s| files) found")
+_SAYS_NO_TESTS = re.compile(r"(?m)^(?:Error: )?No test(?:s| files) found.*")
+# What a package manager or make adds when any script fails.
+_SCRIPT_FAILED = re.compile(r"(?m)^(?: *ELIFECYCLE|error Command failed|info Visit|g?make\b).*")
+_OTHER_FAILURE = re.compile(r"(?i)\b(?:error|ERR!|fail(?:ed|ure)?|exception)\b|\wError\b")
+NO_TESTS = "it ran no tests"
 
 
 class SuiteRun:
@@ -55,56 +59,91 @@ class SuiteRun:
     def __init__(self, unverified: str = "") -> None:
         self.unverified = unverified
         self.passed = False
+        self.timed_out = False
+        self.seconds = 0.0
         self.output = ""
         self.log = ""  # the path of the masked output, if it could be written
         self.report = RunReport()
 
 
-def run_suite(
-    suite: Suite, context: Context, deadline: float, load_variables: VariableLoader
-) -> SuiteRun:
-    """Run a suite to its end, or to a `deadline` on the monotonic clock."""
-    if missing := suite.missing_program():
-        return SuiteRun(unverified=missing)
-    run_id = os.urandom(8).hex()
-    log = _create_log(suite, context)
-    junit = _JunitFiles(suite.folder, context.options["junit"])
-    try:
-        env = _environment(suite, context, load_variables)
+class SuiteRunner:
+    """Runs suites in the project's environment."""
+
+    def __init__(self, context: Context, load_variables: VariableLoader) -> None:
+        self._context = context
+        self._load_variables = load_variables
+
+    def run(
+        self, suite: Suite, seconds: float, *, tools_of: Suite | None = None, keep_log: bool = True
+    ) -> SuiteRun:
+        """Run a suite for at most so many seconds. A copy uses the `tools_of` its original."""
+        original = tools_of or suite
+        if missing := original.missing_program():
+            return SuiteRun(unverified=missing)
+        if seconds <= 0:
+            return SuiteRun(unverified='other suites used up the option "timeout"')
+        try:
+            env = {**self._environment(original), **suite.env}
+            imports = ImportPath(suite, self._context.project, env)
+            if imports.is_stuck:
+                return SuiteRun(unverified=_other_copy(imports))
+            # A log also keeps both streams in order, which the names of some tests depend on.
+            log = _create_log(suite.key if keep_log else "further run", suite, self._context)
+            run = self._execute(suite, seconds, {**env, **imports.env}, log)
+            if log and not keep_log:
+                os.unlink(log)
+        except OSError as error:
+            return SuiteRun(unverified=f"it could not be started ({error})")
+        if imports.other_copy and _cannot_import(run) and not tools_of:
+            run.unverified = _other_copy(imports)  # this tree may lack what an install builds
+        return run
+
+    def imports_other_copy(self, suite: Suite) -> bool:
+        """Whether the suite's command, typed as it stands, would test another copy of the code."""
+        return bool(ImportPath(suite, self._context.project, self._environment(suite)).other_copy)
+
+    def _execute(self, suite: Suite, seconds: float, env: dict[str, str], log: str) -> SuiteRun:
+        run_id = os.urandom(8).hex()
+        junit = _JunitFiles(suite.folder, self._context.options["junit"])
         result = process.run(
             suite.argv,
-            timeout=deadline - time.monotonic(),
+            timeout=seconds,
             cwd=suite.folder,
             env={**env, _RUN_ID_VARIABLE: run_id},
             log=log or None,
             limit=MAX_OUTPUT,
             end_leftovers=True,
         )
-    except OSError as error:
-        return SuiteRun(unverified=f"it could not be started ({error})")
-    run = SuiteRun()
-    run.output = reports.plain(result.text)
-    run.log = _mask_log(log, run.output)
-    if result.timed_out:
-        _end_detached_processes(run_id)
-        run.unverified = (
-            f'it took more than {context.options["timeout"]:g} s (the option "timeout")'
-        )
+        run = SuiteRun()
+        run.seconds = result.seconds
+        run.output = reports.plain(result.text)
+        run.log = _mask_log(log, run.output)
+        if result.timed_out:
+            _end_detached_processes(run_id)
+            run.timed_out = True
+            run.unverified = "it ran out of time"
+            return run
+        run.report = _read_report(run.output, result, junit)
+        run.unverified = _why_nothing_ran(run, result.code)
+        run.passed = result.code == 0 and not run.unverified and not run.report.shows_failure
         return run
-    run.report = _read_report(run.output, result, junit)
-    run.unverified = _why_nothing_ran(run, result.code)
-    run.passed = result.code == 0 and not run.unverified
-    return run
+
+    def _environment(self, suite: Suite) -> dict[str, str]:
+        """The tests' environment. A worktree gets no tools from its main checkout: see `locate`."""
+        app_variables = self._load_variables(self._context.config, suite.folder)
+        env = locate.environment(suite.folder, suite.root, app_variables=app_variables)
+        return {**env, **_VARIABLES}
 
 
-def _environment(suite: Suite, context: Context, load_variables: VariableLoader) -> dict[str, str]:
-    """The tests' environment. A worktree gets no tools from its main checkout: see `locate`."""
-    app_variables = load_variables(context.config, suite.folder)
-    env = locate.environment(suite.folder, suite.root, app_variables=app_variables)
-    env.update(_VARIABLES)
-    if suite.runner:
-        env.update(suite.runner.env)
-    return env
+def _other_copy(imports: ImportPath) -> str:
+    return (
+        f"its environment imports another copy of the code ({imports.other_copy}). "
+        "Install the project's packages in this checkout"
+    )
+
+
+def _cannot_import(run: SuiteRun) -> bool:
+    return not run.passed and "ModuleNotFoundError" in run.output
 
 
 class _JunitFiles:
@@ -157,22 +196,31 @@ def _read_report(output: str, result: process.Result, junit: _JunitFiles) -> Run
 
 def _why_nothing_ran(run: SuiteRun, status: int | None) -> str:
     """The reason, if the run shows that it tested nothing; else nothing."""
-    if run.report.ran or run.report.failed:
+    if run.report.ran or run.report.shows_failure:
         return ""
     ending = run.output[-_ENDING_LENGTH:]
-    if status and (complaint := _NOT_INSTALLED.search(ending)):
+    if complaint := _NOT_INSTALLED.search(ending):
         return f"a program is missing ({one_line(complaint[0], _MAX_CAUSE)})"
     if status in _CANNOT_EXECUTE:
         return f"a program is missing ({one_line(ending[-_MAX_CAUSE:], _MAX_CAUSE)})"
-    counted_none = run.report.ran == 0 and status in (0, _PYTEST_NO_TESTS)
-    if counted_none or _NO_TESTS.search(ending):
-        return "it ran no tests"
+    if run.report.ran == 0 and status in (0, _PYTEST_NO_TESTS):
+        return NO_TESTS
+    if _SAYS_NO_TESTS.search(ending) and (status == 0 or _failed_for_want_of_tests(run.output)):
+        return NO_TESTS
     return ""
 
 
-def _create_log(suite: Suite, context: Context) -> str:
+def _failed_for_want_of_tests(output: str) -> bool:
+    """Whether nothing else explains the exit status. One package's "no tests" excuses no other."""
+    if all("code 0" in line for line in _SAYS_NO_TESTS.findall(output)):
+        return False
+    rest = _SCRIPT_FAILED.sub("", _SAYS_NO_TESTS.sub("", output))
+    return _OTHER_FAILURE.search(rest) is None
+
+
+def _create_log(purpose: str, suite: Suite, context: Context) -> str:
     """The path of a new, empty log; or nothing, since the tests can run without one."""
-    name = state.safe_name(suite.folder + suite.key)[-_LOG_NAME_LENGTH:]
+    name = state.safe_name(suite.folder + purpose)[-_LOG_NAME_LENGTH:]
     try:
         log = context.session.path(f"tests-{name}.log")
         state.write_atomically(log, b"")

@@ -10,7 +10,7 @@ import time
 from common import state
 from common.credentials import excerpt
 from common.fields import Fields
-from common.text import count, first_few
+from common.text import count, first_few, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,31 +24,53 @@ _MAX_EXCUSED_BYTES = 300
 
 
 class SuiteResult(Fields):
-    """How one suite did, in the light of earlier runs."""
+    """How one suite did. Without a `command`, it stands for changes that no suite tests."""
 
     key: str = ""
     command: str = ""
+    command_id: str = ""
+    files: list[str] = []  # the changed files that it ran for
+    partial: bool = False  # only the tests related to them ran
+    complete: bool = False  # every test of the command had its turn
     red: bool = False  # it may be so without any names, as after a compile error
+    hangs: bool = False  # it is red because it no longer ends
+    proven: bool = False  # something that fails is known to work without the agent's changes
+    given_up: bool = False  # it is red, and the agent was let go
+    culprits: list[str] = []  # the files that had changed when it turned red
     unverified: str = ""  # why it has neither passed nor failed
+    too_slow: bool = False  # that is the reason
     blocking: list[str] = []  # failing tests that count against the agent
     excused: list[str] = []  # tests that were already failing
-    no_baseline: bool = False  # there is no run from before this session
+    flaky: list[str] = []  # tests that failed, and passed at their second run
+    reported: bool = False  # the person has been told of it
     ran: int = 0
     excerpt: str = ""
     log: str = ""
 
     def __init__(self, raw: object) -> None:
         super().__init__(raw)
+        self.files = _only_strings(self.files)
+        self.culprits = _only_strings(self.culprits)
         self.blocking = _only_strings(self.blocking)
         self.excused = _only_strings(self.excused)
+        self.flaky = _only_strings(self.flaky)
+
+    @property
+    def is_green(self) -> bool:
+        """Whether the tests ran, and none counts against the agent."""
+        return not self.red and not self.unverified
+
+    @property
+    def holds_agent(self) -> bool:
+        return self.red and not self.given_up
 
     def describe(self) -> str:
         """The result on one line."""
         command = f"`{self.command}`"
-        if self.unverified and self.log:
-            return f"Not verified by {command}: {self.unverified}. Log: {self.log}"
         if self.unverified:
-            return f"Not verified by {command}: {self.unverified}."
+            return self._describe_unverified()
+        if self.hangs:
+            return f"{command} hangs: it used to finish, and now runs out of time."
         if self.red and self.blocking:
             return f"{command} fails: {list_names(self.blocking, _MAX_BLOCKING_BYTES)}"
         if self.red:
@@ -60,15 +82,29 @@ class SuiteResult(Fields):
             return f"{command} passes ({count(self.ran, 'test')})."
         return f"{command} passes."
 
+    def describe_flaky(self) -> str:
+        names = list_names(self.flaky, _MAX_EXCUSED_BYTES)
+        return f"Flaky, so not blocking: {names} failed, and passed at a second run."
+
+    def _describe_unverified(self) -> str:
+        if not self.command:
+            return f"Not verified: {one_line(self.unverified, _MAX_BLOCKING_BYTES)}."
+        sentence = f"Not verified by `{self.command}`: {self.unverified}."
+        return f"{sentence} Log: {self.log}" if self.log else sentence
+
 
 class GateVerdict(Fields):
     """The results of the last test run for one session and tree, and who has been told what."""
 
     token: str = ""  # the state of the tree that it holds for: see `changes.queries.token`
+    stamps: dict[str, str] = {}  # the changed files as they were then: see `session_changes`
     prompt_id: str = ""
     time: float = 0.0
     settled: bool = False  # the agent has been let go
+    blocked: list[str] = []  # who has been sent back since the tests last ran
     outcomes: list[SuiteResult] = []
+    always_failing: dict[str, list[str]] = {}  # by command: what failed at each of its runs
+    fewer_tests: list[str] = []  # the suspicions that come from a run's count
     suspicions: list[str] = []  # a sentence for each way in which the tests check less
     questioned: list[str] = []  # the suspicions that the agent has been asked about
     notices: list[str] = []  # they wait for an event at which the person sees them
@@ -79,6 +115,9 @@ class GateVerdict(Fields):
         self._name = f"tests-{state.safe_name(root)}"
         super().__init__(self._store.load(self._name, VERSION))
         self.outcomes = [SuiteResult(stored) for stored in self.outcomes]
+        self.blocked = _only_strings(self.blocked)
+        self.always_failing = _only_lists(self.always_failing)
+        self.fewer_tests = _only_strings(self.fewer_tests)
         self.suspicions = _only_strings(self.suspicions)
         self.questioned = _only_strings(self.questioned)
         self.notices = _only_strings(self.notices)
@@ -90,9 +129,21 @@ class GateVerdict(Fields):
         return [outcome for outcome in self.outcomes if outcome.red]
 
     @property
+    def holding(self) -> list[SuiteResult]:
+        """The red results that have not been given up on."""
+        return [outcome for outcome in self.outcomes if outcome.holds_agent]
+
+    @property
     def unquestioned(self) -> list[str]:
         """The suspicions that the agent has not been asked about."""
         return [suspicion for suspicion in self.suspicions if suspicion not in self.questioned]
+
+    def outcome_for(self, key: str) -> SuiteResult:
+        """A suite's result; an empty one if it has not run."""
+        for outcome in self.outcomes:
+            if outcome.key == key:
+                return outcome
+        return SuiteResult({})
 
     def tell(self, notice: str, *, once: bool = False) -> None:
         """Queue a notice for the person. With `once`, the session gets it no second time."""
@@ -153,3 +204,7 @@ def _declared_fields(fields: Fields) -> dict[str, object]:
 
 def _only_strings(values: list[Any]) -> list[str]:
     return [value for value in values if isinstance(value, str)]
+
+
+def _only_lists(values: dict[str, Any]) -> dict[str, list[str]]:
+    return {key: _only_strings(value) for key, value in values.items() if isinstance(value, list)}

@@ -113,7 +113,10 @@ class _Inventory:
         self.tests: list[_Definition] = []
         self.skips: Counter[_Skip] = Counter()
 
-    def add_file(self, path: str, text: str, language: _TestSyntax) -> None:
+    def add_file(self, path: str, text: str) -> None:
+        language = _language_of(path)
+        if not language:
+            return
         text = _BLOCK_COMMENT.sub("", text)
         headers = language.find_tests(text)
         ends = [header.start() for header in headers[1:]] + [len(text)]
@@ -133,16 +136,29 @@ def find_in(changes: Iterable[Change]) -> list[str]:
     before = _Inventory()
     after = _Inventory()
     narrowed: list[str] = []
-    for change in _worth_reading(changes):
-        texts = _old_and_new_text(change)
-        if texts is None:
-            continue
-        old, new = texts
-        narrowed += narrowing.find_in(change.path, old, new)
-        if language := _language_of(change.path):
-            before.add_file(change.path, old, language)
-            after.add_file(change.path, new, language)
+    for path, old, new in _texts(changes):
+        narrowed += narrowing.find_in(path, old, new)
+        before.add_file(path, old)
+        after.add_file(path, new)
     return [*_added_skips(before, after), *_deleted_tests(before, after), *narrowed]
+
+
+def written_tests(changes: Iterable[Change]) -> list[tuple[str, str]]:
+    """The path and the name of each test that the agent has added or edited."""
+    before = _Inventory()
+    after = _Inventory()
+    for path, old, new in _texts(changes):
+        before.add_file(path, old)
+        after.add_file(path, new)
+    written = _without_counterpart(after.tests, before.tests, attrgetter("name", "body"))
+    return [(test.path, test.name) for test in written if test.name]
+
+
+def _texts(changes: Iterable[Change]) -> Iterator[tuple[str, str, str]]:
+    """The path, the old text and the new one of each changed test or config file."""
+    for change in _worth_reading(changes):
+        if texts := _old_and_new_text(change):
+            yield (change.path, *texts)
 
 
 def _language_of(path: str) -> _TestSyntax | None:

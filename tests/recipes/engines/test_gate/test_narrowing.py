@@ -10,6 +10,19 @@ TOML = '[tool.pytest.ini_options]\naddopts = "-q"\ntestpaths = [\n  "tests",\n  
 JEST = "module.exports = {\n  testPathIgnorePatterns: [\n    '/dist/',\n  ],\n};\n"
 VITE = "export default {\n  test: {\n    globals: true,\n  },\n};\n"
 MAKE = "test: build\n\tpython -m pytest tests\n\nbuild:\n\tcc a.c\n"
+TARGETS = """\
+TESTS ?= tests/unit tests/api
+export PYTEST_ADDOPTS = -q
+test: unit e2e
+unit: build
+\tpytest $(TESTS)
+e2e:
+\t$(MAKE) browser
+browser:
+\tnpx playwright test
+build:
+\tcc a.c
+"""
 GRADLE = "dependencies {\n  api 'a'\n}\ntest {\n  useJUnitPlatform()\n}\n"
 PACKAGE = json.dumps({"scripts": {"test": "jest", "build": "tsc"}, "version": "1"})
 CONFIG = json.dumps({"recipes": {"tests-must-pass": {"command": "pytest"}}})
@@ -34,6 +47,13 @@ CONFIG = json.dumps({"recipes": {"tests-must-pass": {"command": "pytest"}}})
         ("package.json", PACKAGE, "jest", "echo ok", "changed test"),
         ("Makefile", MAKE, "pytest tests", "pytest tests/unit", "changed test"),
         ("Makefile", MAKE, "\tpython", "\t-python", "changed test"),
+        ("Makefile", TARGETS, "unit e2e", "unit", "changed test"),
+        ("Makefile", TARGETS, " tests/api", "", "changed test"),
+        ("Makefile", TARGETS, "unit: build", "unit: TESTS = tests/api\nunit:", "changed test"),
+        ("Makefile", TARGETS, "= -q", "= -q -k fast", "changed test"),
+        ("Makefile", TARGETS, "playwright test", "playwright test a.spec.ts", "changed test"),
+        ("justfile", "d := 'tests'\ntest:\n  pytest {{d}}\n", "tests'", "tests/a'", "changed"),
+        (".claude/hookbook.json", CONFIG, '"command', '"ignore": ["*.py"], "command', "*.py"),
         ("build.gradle", GRADLE, "useJ", "exclude '**/A*'\n  useJ", "**/A*"),
         ("pom.xml", "<a></a>", "</a>", "<skipTests>true</skipTests></a>", "skipTests"),
         ("Cargo.toml", "[lib]\n", "\n", "\ntest = false\n", "test: false"),
@@ -65,6 +85,11 @@ def test_a_narrowing(path, text, old, new, expected):
         ("package.json", "", "", PACKAGE),
         ("Makefile", MAKE, "python -m pytest tests", "@uv run pytest -q"),
         ("Makefile", MAKE, "pytest tests", "pytest -n auto --cov src tests"),
+        ("Makefile", TARGETS, "tests/api", "tests/api tests/more"),
+        ("Makefile", TARGETS, "unit e2e", "lint unit e2e"),
+        ("Makefile", TARGETS, "cc a.c", "cc b.c"),
+        ("Makefile", TARGETS, "browser", "web"),
+        ("Makefile", TARGETS, "TESTS", "PATHS"),
         ("package.json", PACKAGE, "jest", "jest --reporters summary"),
         ("build.gradle", GRADLE, "api 'a'", "api('a') { exclude group: 'b' }"),
     ],

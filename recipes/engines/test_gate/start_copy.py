@@ -1,0 +1,174 @@
+"""Running tests on the tree as it was when the session began, in a scratch folder."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import tempfile
+
+from common.context import Context
+from common.paths import is_within
+from recipes.engines.changes import locations, queries
+from recipes.engines.test_gate import project_files
+from recipes.engines.test_gate.session_changes import SessionChanges
+from recipes.engines.test_gate.suite_run import SuiteRun, SuiteRunner
+from recipes.engines.test_gate.suite_verdict import session_start_time
+from recipes.engines.test_gate.suites import Suite
+from recipes.engines.toolchain import locate
+
+_MODULE_CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")
+_ENVIRONMENT_MANAGERS = ("uv", "poetry", "pdm", "hatch", "tox")
+# The copy borrows the project's installed packages, so nothing may install there. Nor may it run
+# a container, or a shell script, whose steps are not known.
+_UNSAFE_IN_COPY = re.compile(
+    r"\b(?:install|sync|develop|npm ci|docker|podman|tox|nox|hatch|bash)\b|\.sh\b"
+    r"|(?:^|[;&|(]\s*|\bsh )(?:\./|scripts?/|bin/)(?!\.?venv/|node_modules/|manage\.py)",
+    re.M,
+)
+_NO_INSTALLS = {
+    "UV_NO_SYNC": "1",
+    "npm_config_verify_deps_before_run": "false",
+    "pnpm_config_verify_deps_before_run": "false",
+}
+
+
+class StartCopy:
+    """The tree of the session's start. It is laid out at the first run, and removed by `close`."""
+
+    def __init__(self, context: Context, runner: SuiteRunner, changes: SessionChanges) -> None:
+        self._context = context
+        self._runner = runner
+        self._changes = changes
+        self._root = context.project.root
+        self._began = session_start_time(context.event.session_id)
+        self._scratch = ""
+        self._copies: dict[str, str] = {}
+
+    def run(self, suite: Suite, seconds: float) -> SuiteRun | None:
+        """Run a suite on the copy. None if that cannot be done, or would not test the copy."""
+        return self._run_in("start", suite, seconds)
+
+    def has_others_changes(self) -> bool:
+        """Whether the person or git has changed the tree too, since the session began."""
+        return self._changes.others_changed_since(self._began)
+
+    def run_with_others_changes(self, suite: Suite, seconds: float) -> SuiteRun | None:
+        """Like `run`, on a copy that lacks only what the agent wrote."""
+        return self._run_in("others", suite, seconds)
+
+    def close(self) -> None:
+        if self._scratch:
+            shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def _run_in(self, which: str, suite: Suite, seconds: float) -> SuiteRun | None:
+        argv = self._argv_for_copy(suite)
+        if not argv or seconds <= 0:
+            return None
+        if which not in self._copies:
+            self._copies[which] = self._lay_out(which)
+        top = self._copies[which]
+        if not top or not os.path.isdir(self._moved(suite.folder, top)):
+            return None
+        moved = suite.with_argv([self._moved_wrapper(word, top) for word in argv])
+        moved.root = top
+        moved.folder = self._moved(suite.folder, top)
+        moved.changed = [os.path.join(top, path) for path in self._changes.paths]
+        moved.env.update(_NO_INSTALLS, CARGO_TARGET_DIR=os.path.join(top, "target"))
+        run = self._runner.run(moved, seconds, tools_of=suite, keep_log=False)
+        if self._mentions_real_source(run.output):
+            return None
+        return run
+
+    def _argv_for_copy(self, suite: Suite) -> list[str]:
+        """The suite's argv, or nothing if it might install packages or reach for the real tree."""
+        spelled_out = "\n".join(suite.steps())
+        if _UNSAFE_IN_COPY.search(spelled_out) or self._root in spelled_out:
+            return []
+        if os.path.basename(suite.argv[0]) not in _ENVIRONMENT_MANAGERS:
+            return suite.argv
+        venv = locate.virtualenv(suite.folder, suite.root)
+        if not venv or "python" not in suite.argv:
+            return []
+        arguments = suite.argv[suite.argv.index("python") + 1 :]
+        return [os.path.join(locate.scripts_folder(venv), "python"), *arguments]
+
+    def _moved(self, path: str, top: str) -> str:
+        return os.path.normpath(os.path.join(top, os.path.relpath(path, self._root)))
+
+    def _moved_wrapper(self, word: str, top: str) -> str:
+        """Maven's and Gradle's wrappers build the project that they lie in."""
+        is_wrapper = os.path.basename(word).startswith(("mvnw", "gradlew"))
+        return self._moved(word, top) if is_wrapper else word
+
+    def _mentions_real_source(self, output: str) -> bool:
+        """Whether a traceback or the like shows that a changed file of the real tree was loaded."""
+        return any(os.path.join(self._root, path) in output for path in self._changes.paths)
+
+    def _lay_out(self, which: str) -> str:
+        """Make a copy, and give its top; or nothing, if the record cannot give the tree whole."""
+        try:
+            if not self._scratch:
+                self._scratch = os.path.realpath(tempfile.mkdtemp(prefix="hookbook-tests-"))
+            outermost = locations.outermost(self._root)  # the project may be a submodule
+            folder = os.path.join(self._scratch, which, os.path.basename(outermost))
+            os.makedirs(folder)
+            if not queries.lay_out_initial_tree(self._context, folder):
+                return ""
+            top = os.path.normpath(os.path.join(folder, os.path.relpath(self._root, outermost)))
+            if which == "others":
+                self._add_others_changes(top)
+            self._link_installed_packages(top)
+        except OSError:
+            return ""
+        return top
+
+    def _add_others_changes(self, top: str) -> None:
+        for change in self._changes.recorded:
+            target = _cleared(self._moved(change.file, top))
+            earlier = change.before() if change.written else None
+            if earlier is not None:
+                with open(target, "wb") as file:
+                    file.write(earlier)
+        for changed in self._changes.written_by_others(self._began):
+            target = _cleared(self._moved(changed, top))
+            if not os.path.isdir(changed):
+                shutil.copy(changed, target, follow_symlinks=False)
+
+    def _link_installed_packages(self, top: str) -> None:
+        files = project_files.listed(self._root)
+        manifests = [file for file in files if os.path.basename(file) == "package.json"]
+        for folder in {self._root, *map(os.path.dirname, manifests)}:
+            modules = os.path.join(folder, "node_modules")
+            if os.path.isdir(modules) and os.path.isdir(self._moved(folder, top)):
+                self._link_modules(modules, top)
+        venv = locate.virtualenv(self._root, self._root)
+        if venv and is_within(venv, self._root) and not os.path.lexists(self._moved(venv, top)):
+            os.symlink(venv, self._moved(venv, top))
+
+    def _link_modules(self, modules: str, top: str) -> None:
+        """Link each installed package. A link to a workspace's own package leads into the copy."""
+        copied = self._moved(modules, top)
+        if os.path.islink(copied):
+            os.unlink(copied)
+        os.makedirs(copied, exist_ok=True)
+        for entry in os.scandir(modules):
+            link = os.path.join(copied, entry.name)
+            target = os.path.realpath(entry.path)
+            if entry.name.startswith("@") and entry.is_dir():
+                self._link_modules(entry.path, top)
+            elif entry.name not in _MODULE_CACHES and not os.path.lexists(link):
+                is_own = is_within(target, self._root) and "node_modules" not in target.split(
+                    os.sep
+                )
+                os.symlink(self._moved(target, top) if is_own else target, link)
+
+
+def _cleared(target: str) -> str:
+    """Make way for a new file at this path."""
+    if os.path.realpath(os.path.dirname(target)) != os.path.dirname(target):
+        raise OSError(f"{target} lies behind a symbolic link")
+    os.makedirs(os.path.dirname(target), exist_ok=True)
+    if os.path.islink(target) or os.path.isfile(target):
+        os.unlink(target)
+    return target
