@@ -96,8 +96,9 @@ class AllowedCommands:
     def entries(self) -> list[GuardStop]:
         """What is allowed, oldest first."""
         stored = self._store.load(_ALLOWED, _VERSION).get("commands")
-        entries = map(_from_json, stored if isinstance(stored, list) else [])
-        return [entry for entry in entries if entry]
+        if not isinstance(stored, list):
+            return []
+        return [entry for entry in map(_from_json, stored) if entry]
 
     def add(self, stop: GuardStop) -> None:
         """Allow a stop, in place of an earlier one of the same command. Raises OSError."""
@@ -175,19 +176,15 @@ class _Fingerprinter:
 
         An ignored file, such as a development database, counts by its name in `at_stake` alone.
         """
-        if finding.rule.id in _TAKE_FROM_WHOLE_TREE:
-            tops = [command.path(argument) or "" for argument in (".", *command.args)]
-            paths = [find_root(top) or "" for top in tops if os.path.isdir(top)]
-        elif finding.rule.family == "files":
-            effects = [effect for effect in effects_of(command) if effect.kind in CHANGES]
-            paths = [effect.path or "" for effect in effects]
-        else:
-            return []
         files = set()
-        for path in filter(None, paths):
-            files.update(self._unsaved_under(path if is_known(path) else command.cwd))
-        hashed = sorted(files)[:_MAX_HASHED_FILES]
-        return [(file, _content_mark(file, is_read=file in hashed)) for file in sorted(files)]
+        for path in filter(None, _paths_at_stake(finding, command)):
+            if not is_known(path):  # a search picks the files
+                path = command.cwd
+            files.update(self._unsaved_under(path))
+        numbered = enumerate(sorted(files))
+        return [
+            (file, _content_mark(file, is_read=at < _MAX_HASHED_FILES)) for at, file in numbered
+        ]
 
     def _unsaved_under(self, path: str) -> list[str]:
         from common import git
@@ -200,6 +197,15 @@ class _Fingerprinter:
             status = git.status(root, trusted=self._project.trusts(root), timeout=_GIT_SECONDS)
             self._uncommitted[root] = [f"{root}/{entry.path}" for entry in status.entries]
         return [file for file in self._uncommitted[root] if is_within(file, path)]
+
+
+def _paths_at_stake(finding: Finding, command: Command) -> list[str | None]:
+    if finding.rule.id in _TAKE_FROM_WHOLE_TREE:
+        folders = [command.path(argument) or "" for argument in (".", *command.args)]
+        return [find_root(folder) for folder in folders if os.path.isdir(folder)]
+    if finding.rule.family == "files":
+        return [effect.path for effect in effects_of(command) if effect.kind in CHANGES]
+    return []
 
 
 def _described(command: Command) -> list[object]:

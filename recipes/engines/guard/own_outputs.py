@@ -46,14 +46,18 @@ def is_accident(effect: Effect, judge: Judge) -> bool:
         return False
     if not judge.workspace.is_in_project(path) or path in judge.workspace.projects:
         return True
+    return not _is_output_in_project(path, effect, judge)
+
+
+def _is_output_in_project(path: str, effect: Effect, judge: Judge) -> bool:
     relative = judge.workspace.display(path)
-    if file_kinds.is_secret(relative) or file_kinds.is_database(relative) or ".git/" in path + "/":
-        return True
+    if file_kinds.is_secret(relative) or file_kinds.is_database(relative) or "/.git/" in path + "/":
+        return False
     if effect.kind != DELETE and not (isinstance(effect, TreeCopy) and effect.transfer.mirrors):
-        return effect.command.name in _MAKE_NO_CONTENT
+        return effect.command.name not in _MAKE_NO_CONTENT
     if file_kinds.is_data(relative):
-        return True
-    return _GENERATED_WORDS.isdisjoint(name_parts(relative)) and not _is_remade(path, effect, judge)
+        return False
+    return not _GENERATED_WORDS.isdisjoint(name_parts(relative)) or _is_remade(path, effect, judge)
 
 
 def _is_installed(path: str, judge: Judge) -> bool:
@@ -82,14 +86,20 @@ def _outputs_of(command: Command, judge: Judge) -> list[str]:
     """The paths that a command fills with new content, or with a copy of build output."""
     if command.name in _MAKE_NO_CONTENT or command.name in ("rm", "git"):
         return []
-    names = []
+    names = _output_options(command.args)
     for effect in effects_of(command):
         is_new = not effect.source or judge.is_disposable(effect.source, command)
         if effect.kind in (CREATE, OVERWRITE) and is_new:
             names.append(effect.name)
-    for argument, following in zip(command.args, [*command.args[1:], ""]):
-        option, _, value = argument.partition("=")
-        if option in _OUTPUT_OPTIONS or (option.startswith("-") and "out" in option.lower()):
-            names.append(value or following)
     paths = [command.path(name) for name in names if name]
     return [judge.workspace.physical(path) for path in paths if path]
+
+
+def _output_options(args: list[str]) -> list[str]:
+    """The values of `-o`, `--out-dir` and the like."""
+    values = []
+    for argument, following in zip(args, [*args[1:], ""]):
+        option, _, value = argument.partition("=")
+        if option in _OUTPUT_OPTIONS or (option.startswith("-") and "out" in option.lower()):
+            values.append(value or following)
+    return values

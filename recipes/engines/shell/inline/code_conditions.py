@@ -6,7 +6,7 @@ import os
 from operator import eq, ge, gt, le, lt, ne
 
 from recipes.engines.shell.command import join_path
-from recipes.engines.shell.inline.tokens import NAME, STRING, Token, joined_text
+from recipes.engines.shell.inline.tokens import NAME, Token, joined_text, split
 from recipes.engines.shell.inline.values import Evaluator
 from recipes.engines.shell.tasks.conditions import all_of, any_of, negated, without_unset
 from recipes.engines.shell.tasks.step import is_connection_setting
@@ -46,6 +46,9 @@ class CodeConditions:
             return negated(self.holds(items[1:]))
         if len(items) == 1 and items[0].is_group("("):
             return self.holds(items[0].items)
+        return self._simple_condition(items)
+
+    def _simple_condition(self, items: list[Token]) -> bool | None:
         text = joined_text(items)
         if items[0].text == "len" and items[1:] and joined_text(items[1].items) == "sys.argv":
             text = "len(sys.argv)" + joined_text(items[2:])
@@ -53,10 +56,15 @@ class CodeConditions:
             return True
         if (by_count := self._compares_count(text)) is not None:
             return by_count
+        return self._comparison(items)
+
+    def _comparison(self, items: list[Token]) -> bool | None:
         for at, item in enumerate(items):
             if item.is_symbol(*_COMPARISONS):
                 result = self.are_equal(items[:at], items[at + 1 :])
-                return negated(result) if item.text.startswith("!") else result
+                if item.text.startswith("!"):
+                    return negated(result)
+                return result
             if item.kind == NAME and item.text == "in" and at:
                 return self._membership(items[:at], items[at + 1 :])
         return self._truth(items)
@@ -88,11 +96,12 @@ class CodeConditions:
         return None
 
     def _membership(self, left: list[Token], right: list[Token]) -> bool | None:
+        if not left:
+            return None
         if left[-1].text == "not":
-            return negated(self._membership(left[:-1], right)) if left[:-1] else None
-        if right and right[0].is_group("([") and len(right) == 1:
-            choices = [[item] for item in right[0].items if item.kind == STRING]
-            return any_of(self.are_equal(left, choice) for choice in choices) if choices else None
+            return negated(self._membership(left[:-1], right))
+        if len(right) == 1 and right[0].is_group("(["):
+            return any_of(self.are_equal(left, choice) for choice in split(right[0].items, ","))
         wanted = "".join(self._values.value(left))
         is_about_arguments = any(item.text in _OPTION_HOLDERS for item in right)
         if is_known(wanted) and (is_about_arguments or wanted.startswith("-")):
@@ -100,16 +109,20 @@ class CodeConditions:
         return None
 
     def _truth(self, items: list[Token]) -> bool | None:
-        names = [item.text for item in items if item.kind == NAME]
-        last = names[-1] if names else ""
-        if len(items) == 1 and (last in _CONSTANTS or last in self.flags):
-            return self.flags.get(last, _CONSTANTS.get(last))
-        if last in ("includes", "has") and items[-1].is_group("("):
-            return self._membership(items[-1].items, items[:-3]) if items[-1].items else None
-        if last in _EXISTENCE_TESTS and items[-1].is_group("("):
-            return self._exists(items[-1].items or items[:-3])
-        if len(names) == 2 and names[0] in _OPTION_HOLDERS and items[-1].kind == NAME:
-            return self.is_given(last) or bool(self._values.variables.get(".".join(names)))
+        """Whether a value counts as true."""
+        text = joined_text(items)
+        if len(items) == 1 and (text in _CONSTANTS or text in self.flags):
+            return self.flags.get(text, _CONSTANTS.get(text))
+        if len(items) > 1 and items[-1].is_group("("):
+            function = items[-2].text
+            receiver = items[:-3]
+            if function in ("includes", "has"):
+                return self._membership(items[-1].items, receiver)
+            if function in _EXISTENCE_TESTS:
+                return self._exists(items[-1].items or receiver)
+        holder, _, option = text.partition(".")
+        if holder in _OPTION_HOLDERS and option.isidentifier():
+            return self.is_given(option) or bool(self._values.variables.get(text))
         return self._is_set(items)
 
     def _exists(self, items: list[Token]) -> bool | None:

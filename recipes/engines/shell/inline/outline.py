@@ -43,6 +43,13 @@ class CodeStatement:
         #: It is an `elif` or an `else if`.
         self.continues_if = False
 
+    def parameters(self) -> list[list[Token]]:
+        """The tokens of each of a function's parameters, apart from `self`."""
+        for item in self.head:
+            if item.is_group("("):
+                return [one for one in split(item.items, ",") if one[0].text != "self"]
+        return []
+
 
 def python_outline(tokens: list[Token], code: str) -> list[CodeStatement]:
     """The statements of Python code, nested by their indentation."""
@@ -71,7 +78,9 @@ def _python_lines(tokens: list[Token]) -> list[list[Token]]:
 
 
 def _python_statement(line: list[Token]) -> CodeStatement:
-    first, *rest = line[1:] if line[0].text == "async" and len(line) > 1 else line
+    first, *rest = line
+    if first.text == "async" and rest:
+        first = rest.pop(0)
     colons = [at for at, item in enumerate(rest) if item.is_symbol(":")]
     is_keyword = first.kind == NAME and first.text in _KINDS and first.text not in ("do", "catch")
     if not is_keyword or not colons or rest[0].is_symbol("=", "."):
@@ -112,7 +121,7 @@ def _take_statement(remaining: list[Token]) -> CodeStatement | None:
     if not remaining:
         return None
     first = remaining[-1]
-    kind = _KINDS.get(first.text) if first.kind == NAME else None
+    kind = _KINDS.get(first.text)
     if first.is_group("{"):
         kind = BLOCK
     elif first.text in ("case", "default"):
@@ -122,13 +131,17 @@ def _take_statement(remaining: list[Token]) -> CodeStatement | None:
         return _simple_or_function(_take_until(remaining, ";"))
     else:
         remaining.pop()
-    statement = CodeStatement(kind, _take_head(kind, remaining), first)
+    return _take_body(CodeStatement(kind, _take_head(kind, remaining), first), remaining)
+
+
+def _take_body(statement: CodeStatement, remaining: list[Token]) -> CodeStatement:
+    """Give a statement its block, or the one statement after it. `else if` becomes one arm."""
     while remaining and remaining[-1].is_symbol(";"):
         remaining.pop()
     if remaining and remaining[-1].is_group("{"):
         statement.body = javascript_outline(remaining.pop().items)
     elif inner := _take_statement(remaining):
-        if kind == ELSE and inner.kind == IF:
+        if statement.kind == ELSE and inner.kind == IF:
             inner.continues_if = True
             return inner
         statement.body = [inner]

@@ -12,13 +12,12 @@ def parsed_options(declarations: list[CodeCall], args: list[str]) -> dict[str, l
 
     Switches are left out, and so are operands that follow one of any number.
     """
-    names = {call: flatten(call.arguments) for call in declarations if call.arguments}
-    valued = [name for call in names if not call.option("action") for name in names[call]]
-    arguments = Arguments(args, " ".join(valued))
+    names = {call: flatten(call.arguments) for call in declarations if not call.option("action")}
+    arguments = Arguments(args, " ".join(flatten(list(names.values()))))
     operands = list(arguments.operands)
     values = {}
     for call, spellings in names.items():
-        if call.option("action") or not spellings:
+        if not spellings:
             continue
         if spellings[0].startswith("-"):
             given = arguments.values(*spellings)[-1:]

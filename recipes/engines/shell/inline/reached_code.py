@@ -85,7 +85,7 @@ class _CodeRun:
             if statement.kind == outline.SIMPLE:
                 self._simple(statement.head)
             elif statement.kind == outline.IF:
-                was_taken = self._arm(statement, was_taken if statement.continues_if else False)
+                was_taken = self._arm(statement, statement.continues_if and was_taken)
             elif statement.kind == outline.ELSE:
                 self._branch(statement.body, negated(was_taken))
             elif statement.kind == outline.BLOCK:
@@ -296,22 +296,16 @@ class _CodeRun:
         """Set the parameters, and return their names. Without a `call`, a library gives them."""
         if call is None and function.keyword is None:  # an iterator has set its one parameter
             return []
-        brackets = [item for item in function.head if item.is_group("(")]
-        parameters = split(brackets[0].items, ",") if brackets else []
-        parameters = [one for one in parameters if one[0].text != "self"]
-        given = split(call.group.items, ",") if call else []
-        positional = [argument for argument in given if not is_keyword_argument(argument)]
         names = []
-        for at, parameter in enumerate(parameters):
+        for at, parameter in enumerate(function.parameters()):
             name = next((item.text for item in parameter if item.kind == NAME), "")
             names.append(name)
             if call and parameter[0].is_symbol("*", "."):  # it takes the rest
                 self._values.variables.assign(name, flatten(call.arguments[at:]))
                 continue
-            default = split(parameter, "=")[1:]
-            tokens = (call.option(name) if call else []) or _first(positional[at:] + default)
+            tokens = _argument(call, name, at) or _default_of(parameter)
             flag = self._conditions.holds(tokens)
-            if not given and flag is not True:  # click and typer hand over the options
+            if not (flag or (call and call.group.items)):  # click and typer hand over the options
                 flag = self._conditions.is_given(name)
             self._conditions.flags[name] = flag
             self._values.variables.assign(name, self._values.value(tokens))
@@ -325,8 +319,9 @@ def _assignment(tokens: list[Token]) -> tuple[str, list[Token]]:
     for at, item in enumerate(tokens):
         if item.is_symbol("=") and at:
             target = joined_text(tokens[:at]).partition(":")[0]
-            is_plain = target.replace(".", "").replace("$", "").isidentifier()
-            return (target if is_plain else ""), tokens[at + 1 :]
+            if target.replace(".", "").replace("$", "").isidentifier():
+                return target, tokens[at + 1 :]
+            break
     return "", []
 
 
@@ -342,8 +337,19 @@ def _local_names(body: list[CodeStatement], language: str) -> list[str]:
     return [name for name in names if "." not in name]
 
 
-def _first(choices: list[list[Token]]) -> list[Token]:
-    return choices[0] if choices else []
+def _argument(call: CodeCall | None, name: str, position: int) -> list[Token]:
+    """What a call gives for a parameter, by its name or its position; nothing if it does not."""
+    if call is None:
+        return []
+    positional = [one for one in split(call.group.items, ",") if not is_keyword_argument(one)]
+    if position < len(positional):
+        return positional[position]
+    return call.option(name)
+
+
+def _default_of(parameter: list[Token]) -> list[Token]:
+    sides = split(parameter, "=")
+    return sides[1] if len(sides) > 1 else []
 
 
 def _plain(name: str) -> str:

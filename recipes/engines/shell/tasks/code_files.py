@@ -60,7 +60,9 @@ def acting_statements(step: TaskStep, context: Command) -> list[Command]:
     from recipes.engines.shell.inline.values import Evaluator
 
     script, *args = step.positional
-    argv = args if step.language == "python" else [script, *args]
+    argv = args
+    if step.language == "javascript":  # `process.argv` starts with node's own name
+        argv = [script, *args]
     values = Evaluator(context, step.language, argv, filters=False)
     values.file = step.location.file
     commands = []

@@ -69,6 +69,9 @@ class ShellTest:
             return negated(self.result(args[1:]))
         if len(args) > 2 and args[0] == "(" and args[-1] == ")":
             return self.result(args[1:-1])
+        return self._short_test(args)
+
+    def _short_test(self, args: list[str]) -> bool | None:
         if len(args) == 2:
             return self._unary(*args)
         if len(args) == 1:
@@ -125,7 +128,9 @@ class ShellTest:
             return _NUMBER_TESTS[operator](*map(int, numbers))
         if operator == "=~":
             return _fits_expression(left, unmask(right))
-        is_equal = matches(right, left) if self._patterns else left == right
+        is_equal = left == right
+        if self._patterns:
+            is_equal = matches(right, left)
         return is_equal != (operator == "!=")
 
 

@@ -18,7 +18,6 @@ from recipes.engines.shell.walk import Walker, is_test
 
 _MAX_ROUNDS = 32
 _JUMPS = ("exit", "return", "break", "continue")
-_NO_COMMANDS = range(0)
 _COMPOUND_COST = 50  # in the units of `Script.charge`
 
 
@@ -77,7 +76,9 @@ class ControlFlowWalker(Walker):
             script_input.shift_past_options(command, state)
         status = super().run(command, state)
         if name in ("test", "["):
-            args = command.args[:-1] if name == "[" else command.args
+            args = command.args
+            if name == "[":
+                args = command.args[:-1]
             return self._test(ShellTest(command, patterns=False), args)
         if name == "read":
             return script_input.answer_read(command, state)
@@ -137,10 +138,8 @@ class ControlFlowWalker(Walker):
             self._doubts += 1
         return result
 
-    def _possible_branch(
-        self, state: ShellState, *, in_doubt: bool, failed: range = _NO_COMMANDS
-    ) -> ShellState:
-        inside = self._branch(state, failed)
+    def _possible_branch(self, state: ShellState, *, in_doubt: bool) -> ShellState:
+        inside = self._branch(state)
         assert inside.branch is not None
         if in_doubt:
             inside.branch.in_doubt = True
@@ -162,31 +161,38 @@ class ControlFlowWalker(Walker):
         doubts = self._doubts
         status = self._condition(node.first, state)
         for count, (operator, item) in enumerate(node.rest):
-            so_far = syntax.AndOr(node.first, node.rest[:count])
-            is_and = operator == "&&"
-            if is_and and status is False and _enter_anyway(state):
-                status = True
-            in_doubt = self._doubts > doubts
             if state.left_by:
                 break
-            if status is is_and:
+            so_far = syntax.AndOr(node.first, node.rest[:count])
+            is_and = operator == "&&"
+            in_doubt = self._doubts > doubts
+            if status is is_and or (is_and and status is False and _enter_anyway(state)):
                 status = self.walk(item, state)
             elif status is None and is_and and not in_doubt:
                 status = self._after_success(so_far, item, state)
             elif status is None:
                 state.branch = outer_branch
-                failed = _NO_COMMANDS if is_and else range(first, len(self.script.commands))
-                inside = self._possible_branch(state, in_doubt=in_doubt, failed=failed)
-                # `unknown && false` is false, and `unknown || true` is true.
-                if self.walk(item, inside) is (not is_and) and not inside.left_by:
-                    status = not is_and
-                self._join([self.fork(state), inside], state)
-                if inside.left_by:
-                    outer_branch = self._passed_tests.branch_for(
-                        so_far, outer_branch, held=not is_and
-                    )
+                inside = self._possible_branch(state, in_doubt=in_doubt)
+                status = self._perhaps(item, inside, state, first, is_and=is_and)
+                if inside.left_by:  # the script goes on only if the item was skipped
+                    tests = self._passed_tests
+                    outer_branch = tests.branch_for(so_far, outer_branch, held=not is_and)
         state.branch = outer_branch
         return status
+
+    def _perhaps(
+        self, item: syntax.Node, inside: ShellState, state: ShellState, first: int, *, is_and: bool
+    ) -> bool | None:
+        """Walk an item that may be skipped, in a list that began at the command `first`."""
+        assert inside.branch is not None
+        if not is_and:
+            inside.branch.failed = range(first, len(self.script.commands))
+        status = self.walk(item, inside)
+        self._join([self.fork(state), inside], state)
+        # `unknown && false` is false, and `unknown || true` is true.
+        if status is (not is_and) and not inside.left_by:
+            return status
+        return None
 
     def _after_success(
         self, before: syntax.Node, item: syntax.Node, state: ShellState
@@ -209,7 +215,9 @@ class ControlFlowWalker(Walker):
     ) -> bool | None:
         """Walk an `if`, from the first of these arms on."""
         if not arms:
-            return self.walk(otherwise, state) if otherwise else True
+            if otherwise:
+                return self.walk(otherwise, state)
+            return True
         self.descend()
         condition, body = arms[0]
         doubts = self._doubts

@@ -21,7 +21,9 @@ def deno_steps(command: Command) -> list[TaskStep] | None:
         path = join_path(command.cwd, config)
     else:
         path = find_file(_FILES, command.cwd, command, upwards=True)
-    section = "scripts" if path.endswith("/package.json") else "tasks"
+    section = "tasks"
+    if path.endswith("/package.json"):
+        section = "scripts"
     name, *args = arguments.operands
     steps = _with_dependencies(ScriptManifest(path, command, section), name, args, set())
     if folder := arguments.value("--cwd"):

@@ -33,7 +33,9 @@ class _Parameter:
         self.name = name
         self.is_exported = "$" in signs
         self.takes_rest = "*" in signs or "+" in signs
-        self.default = "" if default is None and "*" in signs else default
+        self.default = default
+        if default is None and "*" in signs:
+            self.default = ""
 
 
 def just_steps(command: Command) -> list[TaskStep]:
@@ -217,7 +219,10 @@ def _bind(parameters: list[_Parameter], args: list[str]) -> dict[str, str]:
     values = {}
     for at, parameter in enumerate(parameters):
         if at < len(args):
-            values[parameter.name] = " ".join(args[at:]) if parameter.takes_rest else args[at]
+            if parameter.takes_rest:
+                values[parameter.name] = " ".join(args[at:])
+            else:
+                values[parameter.name] = args[at]
         elif parameter.default is None:
             raise _JustStops
         else:

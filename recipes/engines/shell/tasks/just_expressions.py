@@ -63,17 +63,20 @@ class JustScope:
         self._depth += 1
         if self._depth > MAX_NESTING:
             raise LimitError("its variables refer to themselves")
-        value = "" if tokens[:1] == ["/"] else self.take_term(tokens)
+        value = ""
+        if tokens[:1] != ["/"]:
+            value = self.take_term(tokens)
         while tokens and tokens[0] in ("+", "/"):
-            separator = "/" if tokens.pop(0) == "/" else ""
-            value += separator + self.take_term(tokens)
+            if tokens.pop(0) == "/":
+                value += "/"
+            value += self.take_term(tokens)
         self.command.script.charge(len(value) + 1)
         self._depth -= 1
         return value
 
     def take_term(self, tokens: list[str]) -> str:
         """Like `take_expression`, but stop before a `+` or a `/`."""
-        token = tokens.pop(0) if tokens else ""
+        token = _take(tokens)
         if token == "if":
             return self._take_conditional(tokens)
         if token == "(":
@@ -98,17 +101,19 @@ class JustScope:
     def _take_conditional(self, tokens: list[str]) -> str:
         """The rest of `if a == b { c } else { d }`."""
         left = self.take_expression(tokens)
-        operator = tokens.pop(0) if tokens else ""
+        operator = _take(tokens)
         right = self.take_expression(tokens)
         when_true = self._take_block(tokens)
         del tokens[:1]  # `else`
-        when_false = self.take_term(tokens) if tokens[:1] == ["if"] else self._take_block(tokens)
+        when_false = self._take_block(tokens)
         if operator not in ("==", "!=") or not is_known(left + right):
             return UNKNOWN
         holds = (left == right) == (operator == "==")
         return when_true if holds else when_false
 
     def _take_block(self, tokens: list[str]) -> str:
+        if tokens[:1] == ["if"]:  # as in `else if`
+            return self.take_term(tokens)
         del tokens[:1]
         value = self.take_expression(tokens)
         del tokens[:1]
@@ -140,6 +145,11 @@ class JustScope:
         if not is_set and default is not None:
             return default
         return environment_value(name, self.command) or UNKNOWN
+
+
+def _take(tokens: list[str]) -> str:
+    """Remove the first token and return it; the empty string at the end."""
+    return tokens.pop(0) if tokens else ""
 
 
 def string_value(token: str) -> str:

@@ -100,7 +100,9 @@ class Justfile:
         return None
 
     def _recipe(self, tokens: list[str], attributes: list[str], path: str) -> JustRecipe:
-        name, *header = tokens[1:] if tokens[0] == "@" else tokens
+        if tokens[0] == "@":
+            tokens = tokens[1:]
+        name, *header = tokens
         if ":" not in header:
             raise UnreadableFile("a recipe has no name")
         recipe = JustRecipe(header, attributes)
@@ -130,6 +132,8 @@ def _statement_at(text: str, start: int) -> tuple[list[str], int]:
 
 
 def _module_paths(tokens: list[str], folder: str) -> list[str]:
-    name = string_value(tokens[1]) if len(tokens) > 1 else tokens[0]
+    name = tokens[0]
+    if len(tokens) > 1:
+        name = string_value(tokens[1])
     places = ("", ".just", "/mod.just", "/justfile", "/Justfile", "/.justfile")
     return [join_path(folder, name + place) for place in places]

@@ -182,8 +182,9 @@ class MakeVariables:
             items = without_unset(self.expand(rest[0])).split()
             return " ".join(self.with_values({first: item}, ",".join(rest[1:])) for item in items)
         if function == "if":
-            return self.expand(",".join(rest[:1] if first else rest[1:]))
-        is_decided = bool(first) if function == "or" else not first
+            chosen = rest[:1] if first else rest[1:]
+            return self.expand(",".join(chosen))
+        is_decided = bool(first) == (function == "or")  # `and` ends at the first empty one
         if is_decided or not rest:
             return first
         return self._control(function, rest)
@@ -242,7 +243,9 @@ def _patsubst(pattern: str, replacement: str, text: str) -> str:
     result = []
     for word in text.split():
         stem = stem_of(pattern.strip(), word)
-        result.append(word if stem is None else replacement.replace("%", stem, 1))
+        if stem is not None:
+            word = replacement.replace("%", stem, 1)
+        result.append(word)
     return " ".join(result)
 
 

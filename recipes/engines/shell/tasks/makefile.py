@@ -105,7 +105,9 @@ class Makefile:
         if word in _CONDITIONALS:
             self._conditionals.append(_Conditional(self._is_active and self._holds(word, rest)))
         elif word == "else" and self._conditionals:
-            holds = self._holds(*_first_word(rest)) if rest else True
+            holds: bool | None = True
+            if rest:
+                holds = self._holds(*_first_word(rest))
             self._conditionals[-1].next_arm(holds)
         elif word == "endif" and self._conditionals:
             self._conditionals.pop()
@@ -220,7 +222,9 @@ def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
     """Each line with its number. One that ends in a backslash comes with the next."""
     pieces: list[str] = []
     for number, line in enumerate(text.split("\n"), 1):
-        pieces.append(line.removeprefix("\t") if pieces else line)
+        if pieces:
+            line = line.removeprefix("\t")
+        pieces.append(line)
         if not line.endswith("\\"):
             yield number - len(pieces) + 1, "\n".join(pieces)
             pieces = []

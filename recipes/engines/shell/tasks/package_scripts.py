@@ -51,7 +51,9 @@ class _PackageCall:
 
     def __init__(self, command: Command) -> None:
         self.program = command.name
-        self._valued = _VALUED + " -w" if self.program == "npm" else _VALUED
+        self._valued = _VALUED
+        if self.program == "npm":
+            self._valued = _VALUED + " -w"
         self.options = self._split(command.args)
         self.filters: list[str] = []
         operands = self._past_workspace(self.options.operands)
@@ -101,6 +103,15 @@ class _PackageCall:
         return word in _SHORTHANDS or word in _NOT_BUILT_IN or word not in PNPM_AND_YARN_COMMANDS
 
     @property
+    def runs_scripts(self) -> bool:
+        """Whether it may run scripts of the project."""
+        if self.options.has("--help", "-h", "-g", "--global"):
+            return False
+        if self.verb != "run" or not self.operands:
+            return self.verb in _LIFECYCLES
+        return self.program != "bun" or not self.operands[0].endswith(JAVASCRIPT_ENDINGS)
+
+    @property
     def is_recursive(self) -> bool:
         """Whether it runs in every workspace that no filter leaves out."""
         everywhere = self.options.has("--workspaces", "-ws", "-r", "--recursive")
@@ -114,20 +125,11 @@ def package_steps(command: Command) -> list[TaskStep] | None:
     if command.name == "node":  # `node --run NAME`, which has no pre and post scripts
         command = command.stand_in(["npm", "run", "--ignore-scripts", *command.args[1:]])
     call = _PackageCall(command)
-    is_lifecycle = call.verb in _LIFECYCLES
-    if not is_lifecycle and not (call.verb == "run" and call.operands):
-        return None
-    if (
-        call.verb == "run"
-        and call.operands[0].endswith(JAVASCRIPT_ENDINGS)
-        and call.program == "bun"
-    ):
-        return None
-    if call.options.has("--help", "-h", "-g", "--global"):
+    if not call.runs_scripts:
         return None
     folder = join_path(command.cwd, call.options.value(*_DIRECTORY_OPTIONS) or ".")
     packages = _selected(_nearest_package(folder, command), call, command)
-    if is_lifecycle:
+    if call.verb in _LIFECYCLES:
         return _lifecycle_steps(packages, call)
     name, *args = call.operands
     if args[:1] == ["--"] and command.name in ("yarn", "bun"):

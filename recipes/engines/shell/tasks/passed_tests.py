@@ -24,13 +24,10 @@ class PassedTests:
     def _passed(self, node: syntax.Node, *, held: bool) -> list[Command]:
         if isinstance(node, syntax.Sequence) and node.items:
             return self._passed(node.items[-1], held=held)
-        if isinstance(node, syntax.Pipeline) and len(node.stages) == 1:
+        if isinstance(node, syntax.Pipeline) and len(node.stages) == 1:  # `! command`
             return self._passed(node.stages[0], held=not held)
         if isinstance(node, syntax.AndOr):
-            if any(operator != ("&&" if held else "||") for operator, _ in node.rest):
-                return []
-            items = [node.first, *(item for _, item in node.rest)]
-            return [command for item in items for command in self._passed(item, held=held)]
+            return self._passed_in_list(node, held=held)
         command = self._commands.get(node)
         if command is None:
             return []
@@ -39,3 +36,12 @@ class PassedTests:
         if command.name in ("test", "[") and command.args[:1] == ["-n"]:
             return [command.stand_in([command.name, "-z", *command.args[1:]])]
         return []
+
+    def _passed_in_list(self, node: syntax.AndOr, *, held: bool) -> list[Command]:
+        """Each part of `a && b` has held if the whole has. Each of `a || b` has failed with it."""
+        passed = self._passed(node.first, held=held)
+        for operator, item in node.rest:
+            if (operator == "&&") != held:
+                return []
+            passed += self._passed(item, held=held)
+        return passed

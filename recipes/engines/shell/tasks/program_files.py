@@ -39,6 +39,13 @@ def program_steps(command: Command) -> list[TaskStep] | None:
         name = command.argv[0]
     else:
         return None
+    return _steps_of_file(name, invocation, command)
+
+
+def _steps_of_file(
+    name: str, invocation: Invocation | None, command: Command
+) -> list[TaskStep] | None:
+    """Without an `invocation`, the file is started by its own name."""
     path = join_path(command.cwd, name)
     if not name or _is_judged_otherwise(path, command):
         return None

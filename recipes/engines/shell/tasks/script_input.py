@@ -103,7 +103,9 @@ def next_option(command: Command, state: ShellState) -> bool | None:
     option, value = arguments.options[seen]
     letter = option[1:]
     state.assign(_OPTIONS_SEEN, [str(seen + 1)])
-    state.assign(name, [letter if len(letter) == 1 and letter in letters else "?"])
+    if len(letter) != 1 or letter not in letters:
+        letter = "?"
+    state.assign(name, [letter])
     state.assign("OPTARG", [value])
     return True
 

@@ -139,7 +139,9 @@ def _split_key(content: str) -> tuple[str, str] | None:
     """The two sides of `key: value`; None for a line of another kind."""
     if content.startswith(("'", '"')):
         key, end = _quoted(content, 0)
-        return (key, content[end + 1 :].strip()) if content[end:].startswith(":") else None
+        if content[end:].startswith(":"):
+            return (key, content[end + 1 :].strip())
+        return None
     key, colon, rest = (content + " ").partition(": ")
     if not colon or content.startswith(("[", "{")) or " #" in key:
         return None
@@ -158,7 +160,9 @@ def _quoted(text: str, start: int) -> tuple[str, int]:
         else:
             at += 1
     body = text[start + 1 : at]
-    return (unescape(body) if quote == '"' else body.replace("''", "'")), at + 1
+    if quote == '"':
+        return unescape(body), at + 1
+    return body.replace("''", "'"), at + 1
 
 
 def _flow(text: str, at: int, line: int) -> tuple[Any, int]:

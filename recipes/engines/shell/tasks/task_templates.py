@@ -58,7 +58,9 @@ def _pipeline(action: str, variables: dict[str, str], command: Command) -> str:
     for position, stage in enumerate(action.split("|")):
         function, _, rest = stage.strip().partition(" ")
         if function != "default":
-            value = UNKNOWN if position else _term(stage.strip(), variables, command)
+            if position:  # another function changes the value
+                return UNKNOWN
+            value = _term(stage.strip(), variables, command)
             continue
         if not position:
             rest, _, term = rest.rpartition(" ")

@@ -49,7 +49,9 @@ class _Taskfile:
 
     def lineage(self) -> list[_Taskfile]:
         """The files from the top one down to this one."""
-        return [*self.parent.lineage(), self] if self.parent else [self]
+        if self.parent:
+            return [*self.parent.lineage(), self]
+        return [self]
 
 
 def task_steps(command: Command) -> list[TaskStep]:
@@ -74,9 +76,24 @@ def _find(path: str, command: Command) -> str:
     return path
 
 
-def _map(fields: Any, key: str) -> dict[str, Any]:
-    value = fields.get(key) if isinstance(fields, dict) else None
+def _map(fields: dict[str, Any], key: str) -> dict[str, Any]:
+    value = fields.get(key)
     return value if isinstance(value, dict) else {}
+
+
+def _as_map(entry: Any, key: str) -> dict[str, Any]:
+    """An entry in its long form. The short one is only the value of this key."""
+    if isinstance(entry, dict):
+        return entry
+    return {key: entry}
+
+
+def _own_entries(task: dict[str, Any]) -> list[dict[str, Any]]:
+    """A task's preconditions, its commands, and what those defer."""
+    tests = [{"cmd": _as_map(test, "sh").get("sh")} for test in _list(task, "preconditions")]
+    commands = [_as_map(entry, "cmd") for entry in _list(task, "cmds") + _list(task, "cmd")]
+    deferred = [_as_map(entry["defer"], "cmd") for entry in commands if "defer" in entry]
+    return tests + commands + deferred[::-1]
 
 
 def _list(fields: dict[str, Any], key: str) -> list[Any]:
@@ -109,41 +126,33 @@ class _TaskRun:
         if depth > _MAX_CHAIN:
             raise UnreadableFile("its tasks call each other without end")
         self._command.script.seconds_left()  # raises when the time is up
-        file, task = self._look_up(name.removeprefix(":"), self.root if name[:1] == ":" else file)
+        if name.startswith(":"):
+            file = self.root
+        file, task = self._look_up(name.removeprefix(":"), file)
         if task.get("prompt") and not self._arguments.has("-y", "--yes"):
             raise _TaskStops
         variables = self._variables(file, task, {"TASK": name, **given})
-        for entry in _list(task, "deps"):
-            call = entry if isinstance(entry, dict) else {"task": entry}
-            self._entry(call, file, task, variables, depth)
+        entries = [_as_map(entry, "task") for entry in _list(task, "deps")]
         # With `status`, a command decides whether the task runs at all.
-        if "status" in task and not self._arguments.has("-f", "--force"):
-            return
-        for test in _list(task, "preconditions"):
-            line = test.get("sh") if isinstance(test, dict) else test
-            self._entry(line, file, task, variables, depth)
-        entries = _list(task, "cmds") + _list(task, "cmd")
-        deferred = [one["defer"] for one in entries if isinstance(one, dict) and "defer" in one]
-        for entry in entries + deferred[::-1]:
+        if "status" not in task or self._arguments.has("-f", "--force"):
+            entries += _own_entries(task)
+        for entry in entries:
             self._entry(entry, file, task, variables, depth)
 
     def _look_up(self, name: str, file: _Taskfile) -> tuple[_Taskfile, dict[str, Any]]:
         """A task by its name or an alias, with the file that it is in."""
         tasks = _map(file.fields, "tasks")
         for key, task in tasks.items():
-            if not isinstance(task, dict):
-                task = {"cmds": task}
+            task = _as_map(task, "cmds")
             if name == key or name in _list(task, "aliases"):
                 return file, task
         namespace, _, rest = name.partition(":")
         entry = _map(file.fields, "includes").get(namespace)
         if entry is None:
             raise UnreadableFile(f"the Taskfile has no task {name}")
-        return self._look_up(rest or "default", self._included(entry, file))
+        return self._look_up(rest or "default", self._included(_as_map(entry, "taskfile"), file))
 
-    def _included(self, entry: Any, parent: _Taskfile) -> _Taskfile:
-        if not isinstance(entry, dict):
-            entry = {"taskfile": entry}
+    def _included(self, entry: dict[str, Any], parent: _Taskfile) -> _Taskfile:
         folder = os.path.dirname(parent.path)
         path = _find(join_path(folder, str(entry.get("taskfile"))), self._command)
         file = _Taskfile(path, self._command, parent)
@@ -174,9 +183,10 @@ class _TaskRun:
         """The values of a `vars` or an `env`. One that a command gives is not known."""
         values: dict[str, str] = {}
         for name, value in table.items():
+            if not isinstance(value, str):
+                value = UNKNOWN
             try:
-                is_text = isinstance(value, str)
-                values[name] = self._render(value, {**variables, **values}) if is_text else UNKNOWN
+                values[name] = self._render(value, {**variables, **values})
             except UnreadableFile:
                 values[name] = UNKNOWN
         return values
@@ -192,17 +202,17 @@ class _TaskRun:
 
     def _entry(
         self,
-        entry: Any,
+        entry: dict[str, Any],
         file: _Taskfile,
         task: dict[str, Any],
         variables: dict[str, str],
         depth: int,
     ) -> None:
         """Add one item of `cmds`: a command or the call of a task, maybe for each of a list."""
-        if not isinstance(entry, dict):
-            entry = {"cmd": entry}
         items = entry.get("for")
-        for item in items if isinstance(items, list) else [UNKNOWN]:
+        if not isinstance(items, list):
+            items = [UNKNOWN]
+        for item in items:
             scope = {**variables, "ITEM": str(item)}
             if isinstance(entry.get("task"), str):
                 given = self._values(_map(entry, "vars"), scope)
