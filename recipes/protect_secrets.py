@@ -182,6 +182,9 @@ def _reading_text(leak: PrintedFile, context: Context) -> str:
         keys = [one_line(key, 80) for key in env_keys(start_of(path))]
         lines.append(f"Its keys, without values: {first_few(keys, MAX_KEYS_SHOWN) or 'none'}")
         advice = "Load it without printing it (`source`), or add a key with `>>`."
+    if location := leak.effect.command.location:
+        file = display(location.file, context.project)
+        lines.append(f"It is printed by {file}:{location.line}.")
     if leak.is_searched:
         advice = _narrowing_advice(os.path.basename(path), leak.effect.command.name)
     lines.append(f"Safer: {advice}")

@@ -38,3 +38,16 @@ def test_a_listed_task_is_approved_unless_a_guard_would_stop_it(project):
     project.configure("approve-commands", enabled=True, commands=["make"])
     assert decision("make test") == "allow"
     assert not decision("make reset")
+
+
+def test_a_task_that_is_sure_to_print_a_secret_file_is_refused(stage):
+    stage.write(".env", "PORT=3000\nMAIL_PASSWORD=Xk29sLq0vB7\n")
+    stage.write("show.sh", "echo Settings\ncat .env\n")
+    uses = (
+        "export $(cat .env | xargs); grep PORT .env; { cat .env; } > /dev/null\n"
+        'settings() { cat .env; }; settings > /dev/null; [ "$DEBUG" = 1 ] && cat .env\n'
+    )
+    stage.write("use.sh", uses)
+    answer = stage.propose("sh show.sh")
+    assert answer.decision == "deny" and "show.sh:2" in answer.reason
+    assert stage.propose("sh use.sh; sh show.sh > /dev/null").silent

@@ -68,6 +68,8 @@ def effects_of_file_call(call: CodeCall, command: Command) -> list[Effect]:
         return _deleting(call, command, recursive=True)
     if call.name in _REMOVE_FILES or (in_module and call.name in _REMOVE_IN_MODULE):
         return _deleting(call, command, recursive=call.is_set("recursive"))
+    if in_module and call.name == "copytree":
+        return _copying_tree(call, command)
     if in_module and call.name in _MOVES + _COPIES:
         return _transferring(call, command)
     if call.name in ("truncate", "truncateSync") and (in_module or not call.owners):
@@ -84,6 +86,14 @@ def _deleting(call: CodeCall, command: Command, *, recursive: bool) -> list[Effe
         for argument in call.arguments[1:]:
             names += argument
     return [Effect(DELETE, name, command, recursive=recursive) for name in names]
+
+
+def _copying_tree(call: CodeCall, command: Command) -> list[Effect]:
+    """`shutil.copytree`, which keeps all of a folder unless it is told to ignore some."""
+    if len(call.arguments) != 2 or not call.arguments[1] or call.option("ignore"):
+        return []
+    copy = join_path(call.values.cwd, call.arguments[1][0])
+    return [Effect(READ, name, command, recursive=True, destination=copy) for name in call.paths()]
 
 
 def _transferring(call: CodeCall, command: Command) -> list[Effect]:

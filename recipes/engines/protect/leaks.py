@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from recipes.engines.effects.effect import PRINT, STAGE
 from recipes.engines.effects.text_search import TreeSearch
 from recipes.engines.effects.tool_calls import effects_of_call, script_of
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
     from recipes.engines.shell.command import Command
 
 _FILE_TOOLS = ("Read", "Grep")  # they run no command
+#: They print only a part of a file, which may hold no secret.
+_PICK_LINES = ("grep", "egrep", "fgrep", "rg", "sed", "awk", "gawk", "cut", "jq", "yq")
 
 
 class PrintedFile:
@@ -69,7 +73,24 @@ def find_leak(
             if paths := staged_secrets(effect, masker()):
                 return StagedFiles(paths)
     if event.tool_name not in _FILE_TOOLS:
-        return _leak_by_command(event, context, masker)
+        return _leak_by_command(event, context, masker) or _leak_by_task(event, context, files)
+    return None
+
+
+def _leak_by_task(event: ToolEvent, context: Context, files: SecretFiles) -> PrintedFile | None:
+    """A secret file that a script or a task is sure to print. Masking sees to the less sure."""
+    from recipes.engines.effects.commands import effects_of
+    from recipes.engines.shell.started_files import with_started_files
+
+    script = with_started_files(script_of(event, context.project.cwd, context.shared))
+    for command in script.commands:
+        if not command.location or command.is_in_doubt or command.name in _PICK_LINES:
+            continue
+        for effect in effects_of(command):
+            is_plain = effect.kind == PRINT and os.path.isfile(effect.path or "")
+            path = is_plain and printed_secret(effect, files)
+            if path and _is_shown(effect, event):
+                return PrintedFile(path, effect)
     return None
 
 

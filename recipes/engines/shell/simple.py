@@ -78,7 +78,7 @@ class SimpleWalker(NestingWalker):
                 status = self.run_wrapped(wrapped, command, state)
         if command.wraps and command.name not in _SEARCHES:
             return status
-        files = _output_files(command)
+        files = output_files(command)
         sink = state.sink
         if sink is not None:
             if files:  # nothing reaches the pipe
@@ -244,7 +244,7 @@ def _declared_names(args: list[str]) -> list[str]:
     return [argument.partition("=")[0] for argument in args]
 
 
-def _output_files(command: Command) -> list[Redirect]:
+def output_files(command: Command) -> list[Redirect]:
     """The redirections of the command's standard output."""
     return [file for file in command.redirects if file.writes and file.descriptor in ("", "1")]
 

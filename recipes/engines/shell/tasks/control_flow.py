@@ -10,6 +10,7 @@ from recipes.engines.shell import syntax
 from recipes.engines.shell.command import Branch, Command, Script
 from recipes.engines.shell.pathname_expansion import matches, unmask
 from recipes.engines.shell.shell_state import ShellState
+from recipes.engines.shell.simple import output_files
 from recipes.engines.shell.tasks import script_input
 from recipes.engines.shell.tasks.conditions import ShellTest, as_test, negated, without_unset
 from recipes.engines.shell.tasks.passed_tests import PassedTests
@@ -17,6 +18,7 @@ from recipes.engines.shell.unknown import is_known
 from recipes.engines.shell.walk import Walker, is_test
 
 _MAX_ROUNDS = 32
+_TO_FILE = (">", ">>", ">|", "&>", "&>>")
 _JUMPS = ("exit", "return", "break", "continue")
 _COMPOUND_COST = 50  # in the units of `Script.charge`
 
@@ -95,6 +97,24 @@ class ControlFlowWalker(Walker):
         status = self.walk_to_end(body, state)
         if state.left_by == "return":
             state.resume()
+        return status
+
+    def _redirected(self, node: syntax.Redirected, state: ShellState) -> bool | None:
+        outer_sink = state.sink
+        if any(
+            one.operator in _TO_FILE and one.descriptor in ("", "1") for one in node.redirections
+        ):
+            state.sink = []  # what the body prints goes to the file
+        status = super()._redirected(node, state)
+        state.sink = outer_sink
+        return status
+
+    def _call_function(self, command: Command, state: ShellState) -> bool | None:
+        outer_sink = state.sink
+        if output_files(command):
+            state.sink = []
+        status = super()._call_function(command, state)
+        state.sink = outer_sink
         return status
 
     def _either(self, name: str, first: list[str], second: list[str]) -> str | None:

@@ -85,6 +85,7 @@ PASSES = [
     python(RMTREE + ARGPARSE + "shutil.rmtree(args.dir)", "--dir dist"),
     python("text = open('.env').read()\nopen('.env', 'w').write(text + 'A=1')"),
     python(RMTREE + "d = 'dist'\ndef show(d):\n    print(d)\nshow('notes')\nshutil.rmtree(d)"),
+    python(RMTREE + "shutil.copytree('notes', '/tmp/saved')\nshutil.rmtree('notes')"),
     # A build's own outputs
     make("codegen > src/app.py"),
     make("rm -rf src/api", "openapi --output src/api"),

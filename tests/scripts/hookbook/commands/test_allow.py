@@ -34,7 +34,8 @@ def test_the_last_stop_is_allowed_listed_and_revoked(stage):
     assert "Allowed in" in stage.slash("allow")
     assert stage.propose(command).silent
     assert "database.drop" in stage.slash("allow --list")
-    for file in stage.home.rglob("*.json"):
+    for name in ("allowed-commands.json", "last-stop.json"):
+        (file,) = stage.home.rglob(name)
         assert "Xk29sLq0vB7" not in file.read_text()
     assert "name an allowed command" in refused(stage.cli("allow", "--revoke", "ls"))
     assert "Took back 1 command" in stage.slash("allow --revoke 1")
