@@ -13,6 +13,7 @@ import time
 from common import credentials, state
 from common.paths import is_within
 from common.repository import find_root
+from recipes.engines import file_kinds
 from recipes.engines.effects.commands import effects_of
 from recipes.engines.effects.effect import CHANGES
 from recipes.engines.guard.core_rules import UNDECIDED
@@ -23,8 +24,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from common.git import Entry
     from common.project import Project
-    from recipes.engines.guard.rules import Finding, Verdict
+    from recipes.engines.guard.rules import RuleFinding, Verdict
     from recipes.engines.shell.command import Command
 
 _VERSION = 1
@@ -150,7 +152,7 @@ class _Fingerprinter:
         self._project = project
         self._uncommitted: dict[str, list[str]] = {}
 
-    def of_all(self, findings: list[Finding]) -> list[str]:
+    def of_all(self, findings: list[RuleFinding]) -> list[str]:
         """There are none if git cannot say what is at stake."""
         from common.git import GitError
 
@@ -159,7 +161,7 @@ class _Fingerprinter:
         except GitError:
             return []
 
-    def _of(self, finding: Finding) -> str:
+    def _of(self, finding: RuleFinding) -> str:
         parts: list[object] = [finding.rule.id, finding.at_stake]
         command = finding.command
         if command is None:
@@ -168,13 +170,15 @@ class _Fingerprinter:
             parts += map(_described, (command, *command.wrappers()))
             parts.append(_texts_behind(command.starter()))
             parts.append(self._work_at_stake(finding, command))
+            parts.append(self._commits_at_stake(finding, command))
         # A worktree has the same tasks in another folder.
         return state.digest(ascii(parts).replace(ascii(self._project.root)[1:-1], ".").encode())
 
-    def _work_at_stake(self, finding: Finding, command: Command) -> list[tuple[str, str]]:
+    def _work_at_stake(self, finding: RuleFinding, command: Command) -> list[tuple[str, str]]:
         """The files with uncommitted work that the command takes, each with its content's hash.
 
-        An ignored file, such as a development database, counts by its name in `at_stake` alone.
+        An ignored folder or database changes all the time, so it counts by its name in `at_stake`
+        alone.
         """
         files = set()
         for path in filter(None, _paths_at_stake(finding, command)):
@@ -186,6 +190,20 @@ class _Fingerprinter:
             (file, _content_mark(file, is_read=at < _MAX_HASHED_FILES)) for at, file in numbered
         ]
 
+    def _commits_at_stake(self, finding: RuleFinding, command: Command) -> bytes:
+        """Where the branches and stashes stand, for a rule that is about losing commits."""
+        from common import git
+
+        rule = finding.rule
+        takes_commits = rule.family == "git" or rule.id == "files.repository"
+        if not takes_commits or rule.id in _TAKE_FROM_WHOLE_TREE:
+            return b""
+        listed = b""
+        for root in _repositories_of(command):
+            trusted = self._project.trusts(root)
+            listed += git.git(root, "for-each-ref", trusted=trusted, timeout=_GIT_SECONDS)
+        return listed
+
     def _unsaved_under(self, path: str) -> list[str]:
         from common import git
 
@@ -194,17 +212,33 @@ class _Fingerprinter:
         if root is None:
             return _files_under(path)
         if root not in self._uncommitted:
-            status = git.status(root, trusted=self._project.trusts(root), timeout=_GIT_SECONDS)
-            self._uncommitted[root] = [f"{root}/{entry.path}" for entry in status.entries]
+            trusted = self._project.trusts(root)
+            status = git.status(root, ignored="matching", trusted=trusted, timeout=_GIT_SECONDS)
+            entries = filter(_is_work, status.entries)
+            self._uncommitted[root] = [f"{root}/{entry.path}" for entry in entries]
         return [file for file in self._uncommitted[root] if is_within(file, path)]
 
 
-def _paths_at_stake(finding: Finding, command: Command) -> list[str | None]:
+def _is_work(entry: Entry) -> bool:
+    if entry.kind != "ignored":
+        return True
+    if entry.path.endswith("/") or file_kinds.is_database(entry.path):
+        return False
+    return not file_kinds.is_output_file(os.path.basename(entry.path), ignored=True)
+
+
+def _repositories_of(command: Command) -> list[str]:
+    """The repository that a command runs in, and those that its arguments name."""
+    folders = [command.path(argument) or "" for argument in (".", *command.args)]
+    roots = {find_root(folder) or "" for folder in folders if os.path.isdir(folder)}
+    return sorted(roots - {""})
+
+
+def _paths_at_stake(finding: RuleFinding, command: Command) -> list[str]:
     if finding.rule.id in _TAKE_FROM_WHOLE_TREE:
-        folders = [command.path(argument) or "" for argument in (".", *command.args)]
-        return [find_root(folder) for folder in folders if os.path.isdir(folder)]
+        return _repositories_of(command)
     if finding.rule.family == "files":
-        return [effect.path for effect in effects_of(command) if effect.kind in CHANGES]
+        return [effect.path or "" for effect in effects_of(command) if effect.kind in CHANGES]
     return []
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from recipes.engines.effects.deadline import Deadline
-from recipes.engines.guard.rules import ASK, DENY, OFF, Finding, Verdict
+from recipes.engines.guard.rules import ASK, DENY, OFF, RuleFinding, Verdict
 from recipes.engines.shell.walk import read_nested
 
 TYPE_CHECKING = False
@@ -43,7 +43,7 @@ class Judge:
         self.starters_of_guesses: dict[Command, None] = {}
         self._cwd = cwd
         self._check = check
-        self._findings: list[Finding] = []
+        self._findings: list[RuleFinding] = []
         self._reported: set[Command | None] = set()
         self._notes: list[tuple[Command, str]] = []
         self._losses: Losses | None = None
@@ -61,7 +61,7 @@ class Judge:
         self._reported.add(command)
         action = self._action_for(rule)
         if action != OFF:
-            self._findings.append(Finding(rule, action, command, at_stake, safer or rule.safer))
+            self._findings.append(RuleFinding(rule, action, command, at_stake, safer or rule.safer))
         elif command:
             self.note(command, f"{rule.id} would stop this, but it is off")
 

@@ -14,7 +14,9 @@ from recipes.engines.effects.commands import effects_of
 from recipes.engines.effects.copying import TreeCopy
 from recipes.engines.effects.effect import CREATE, DELETE, OVERWRITE
 from recipes.engines.guard.families.name_hints import name_parts
+from recipes.engines.guard.git_queries import IGNORED
 from recipes.engines.shell.arguments import words
+from recipes.engines.shell.command import pattern_of
 from recipes.engines.shell.unknown import is_known
 
 TYPE_CHECKING = False
@@ -29,7 +31,9 @@ _MAKE_NO_CONTENT = ("", ":", "true", "truncate", "shred", "mkdir", "touch")
 _OUTPUT_OPTIONS = ("-o", "-d", "--dest", "--destination", "--dir", "--target")
 _INSTALL_PREFIXES = ("/usr/local", "/opt/homebrew", "~/.local")
 _INSTALL_FOLDERS = words("bin sbin lib lib64 libexec include share man")
+_EVERYTHING = ("*", ".*", "*.*")
 _MAX_LOOK_AROUND = 50
+_MAX_FILES_SEEN = 5000
 
 
 def is_accident(effect: Effect, judge: Judge) -> bool:
@@ -51,13 +55,46 @@ def is_accident(effect: Effect, judge: Judge) -> bool:
 
 def _is_output_in_project(path: str, effect: Effect, judge: Judge) -> bool:
     relative = judge.workspace.display(path)
-    if file_kinds.is_secret(relative) or file_kinds.is_database(relative) or "/.git/" in path + "/":
+    if _is_precious(relative) or "/.git/" in path + "/":
         return False
     if effect.kind != DELETE and not (isinstance(effect, TreeCopy) and effect.transfer.mirrors):
         return effect.command.name not in _MAKE_NO_CONTENT
     if file_kinds.is_data(relative):
         return False
-    return not _GENERATED_WORDS.isdisjoint(name_parts(relative)) or _is_remade(path, effect, judge)
+    if file_kinds.is_generated(relative):  # such as node_modules: the usual rules are quicker
+        return False
+    if not _GENERATED_WORDS.isdisjoint(name_parts(relative)):
+        return not _holds_data(path)
+    is_output = _is_remade(path, effect, judge) or _is_ignored_on_purpose(path, effect, judge)
+    return is_output and not _holds_data(path)
+
+
+def _is_ignored_on_purpose(path: str, effect: Effect, judge: Judge) -> bool:
+    """Whether git ignores what the task names. `*` names nothing but the folder that it is in."""
+    if os.path.basename(pattern_of(effect.name)) in _EVERYTHING:
+        path = os.path.dirname(path)
+    repository = judge.workspace.repository_of(path)
+    if repository is None or path == repository.root or not os.path.lexists(path):
+        return False
+    parts = repository.relative(path).split("/")
+    entries = repository.status(parts[0])
+    return any(entries.get("/".join(parts[: end + 1])) == IGNORED for end in range(len(parts)))
+
+
+def _holds_data(top: str) -> bool:
+    """Whether a secret, a database or a repository is among the first files in a folder."""
+    seen = 0
+    for _, folders, files in os.walk(top):
+        if ".git" in folders or any(map(_is_precious, files)):
+            return True
+        seen += len(files) + 1
+        if seen > _MAX_FILES_SEEN:
+            break
+    return False
+
+
+def _is_precious(name: str) -> bool:
+    return file_kinds.is_secret(name) or file_kinds.is_database(name)
 
 
 def _is_installed(path: str, judge: Judge) -> bool:

@@ -45,7 +45,7 @@ class Rule:
         self.passes = tuple(passes)
 
 
-class Finding:
+class RuleFinding:
     """A rule that a command breaks, with what is at stake. `action` is ASK or DENY."""
 
     def __init__(
@@ -80,7 +80,7 @@ class Verdict:
 
     def __init__(
         self,
-        findings: list[Finding],
+        findings: list[RuleFinding],
         commands: list[Command],
         notes: list[tuple[Command, str]],
         crash: Exception | None,

@@ -32,6 +32,7 @@ def node(text):
 
 
 UNSAVED = {"src/api/client.ts": "new\n", "src/user_pb2.py": "new\n", "data/orders.csv": "1\n"}
+IGNORED = {"manual/index.html": "<p>\n", "app.1": ".TH\n", "var/shop.db": "rows\n"}
 RMTREE = "import shutil, sys\nfrom pathlib import Path\nTOP = Path(__file__).parent.parent\n"
 ARGPARSE = "parser.add_argument('--dir', default='notes')\nargs = parser.parse_args()\n"
 STOPS = [
@@ -42,6 +43,7 @@ STOPS = [
     (make(": > notes/todo.txt"), "files.overwrite"),
     (make("rm -rf notes", "mkdir notes"), "files.delete"),
     (make("rm -rf data", "seed --out data"), "files.delete"),
+    (make("rm -rf var"), "files.delete"),
     (make("cd docs", "rm -rf src"), "files.delete"),  # each line has a shell of its own
     (make("-cp -r notes /tmp/saved", "rm -rf notes"), "files.delete"),
     (npm("setup", "npm ci && prisma migrate reset --force"), "database.reset"),
@@ -90,6 +92,7 @@ PASSES = [
     make("codegen > src/app.py"),
     make("rm -rf src/api", "openapi --output src/api"),
     make("rm -f src/*_pb2.py"),
+    make("rm -rf manual/* *.1"),
     make("install -m 755 dist/app.js /usr/local/bin/app", "rm -rf /usr/local/share/app"),
     # Not definite
     make("rm -rf $(OUT)"),
@@ -112,6 +115,7 @@ PASSES = [
 def project(tmp_path_factory):
     project = ExampleProject(tmp_path_factory.mktemp("tasks")).make_dirty()
     project.write(UNSAVED)
+    project.write({".git/info/exclude": "manual/\nvar/\napp.1\n", **IGNORED})
     return project
 
 

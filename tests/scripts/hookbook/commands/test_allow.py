@@ -83,6 +83,17 @@ def test_other_uncommitted_work_asks_again(example, command):
     assert not accepted(example, command)
 
 
+def test_another_stash_or_an_edited_env_file_asks_again(example):
+    example.write({"src/app.py": "print('draft')\n"})
+    example.git("stash")
+    for command in ("git stash drop", "cp README.md .env"):
+        allow(example, command)
+        assert accepted(example, command)
+    example.write({"src/app.py": "print('final')\n", ".env": "MODE=other\n"})
+    example.git("stash")
+    assert not accepted(example, "git stash drop") and not accepted(example, "cp README.md .env")
+
+
 def test_an_ignored_database_may_change_between_runs(example):
     example.commit({"Makefile": "reset:\n\trm -f dev.db\n", ".gitignore": "*.db\n"})
     example.write({"dev.db": "one\n"})
