@@ -59,7 +59,7 @@ def _is_output_in_project(path: str, effect: Effect, judge: Judge) -> bool:
         return False
     if effect.kind != DELETE and not (isinstance(effect, TreeCopy) and effect.transfer.mirrors):
         return effect.command.name not in _MAKE_NO_CONTENT
-    if file_kinds.is_data(relative):
+    if file_kinds.is_data(relative) or file_kinds.is_dataset(relative):
         return False
     if file_kinds.is_generated(relative):  # such as node_modules: the usual rules are quicker
         return False
@@ -82,10 +82,12 @@ def _is_ignored_on_purpose(path: str, effect: Effect, judge: Judge) -> bool:
 
 
 def _holds_data(top: str) -> bool:
-    """Whether a secret, a database or a repository is among the first files in a folder."""
+    """Whether a secret, a data set or a repository is among the first files in a folder."""
     seen = 0
     for _, folders, files in os.walk(top):
         if ".git" in folders or any(map(_is_precious, files)):
+            return True
+        if any(map(file_kinds.is_dataset, files)):
             return True
         seen += len(files) + 1
         if seen > _MAX_FILES_SEEN:
