@@ -25,7 +25,7 @@ hooks may be disabled or Python 3.9+ missing. Do nothing else.
 def files() -> dict[str, str]:
     """The text of each of those files, by its path."""
     recipes = catalog.recipes()
-    declared = [wiring.Declared.of(recipe) for recipe in recipes]
+    declared = [wiring.RecipeDeclaration.of(recipe) for recipe in recipes]
     slots = wiring.slots(declared, plugin=True)
     hooks = wiring.hook_entries(slots, _COMMAND.format)
     texts = {

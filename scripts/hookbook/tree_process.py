@@ -15,7 +15,7 @@ from typing import Any
 from common import process
 from hookbook import installer, tree_worker
 from hookbook.console import CommandError
-from hookbook.wiring import Declared
+from hookbook.wiring import RecipeDeclaration
 
 TIMEOUT_SECONDS = 300
 
@@ -35,7 +35,7 @@ class LoadError:
 
 @dataclass
 class LoadResult:
-    declarations: list[Declared]
+    declarations: list[RecipeDeclaration]
     errors: list[LoadError]
 
 
@@ -45,7 +45,7 @@ def load(root: Path, *, recipes: Sequence[str] = (), modules: Sequence[str] = ()
     request = {"action": "load", "recipes": recipes, "modules": modules}
     response = run_worker(root, request, python.executable, installer.package_folders(python))
     return LoadResult(
-        declarations=[Declared(**fields) for fields in response["declarations"]],
+        declarations=[RecipeDeclaration(**fields) for fields in response["declarations"]],
         errors=[LoadError(**fields) for fields in response["errors"]],
     )
 

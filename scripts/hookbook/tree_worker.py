@@ -24,7 +24,7 @@ _TREE_PACKAGES = ("common", "recipes", "hookbook")
 
 
 def describe(recipe: Recipe) -> dict[str, Any]:
-    """A recipe's declaration, as JSON with the fields of `wiring.Declared`."""
+    """A recipe's declaration, as JSON with the fields of `wiring.RecipeDeclaration`."""
     always: Any = recipe.always
     if isinstance(always, set):  # an older version lists only the events
         always = {event: recipe.events[event] for event in always}

@@ -19,7 +19,7 @@ _DISPATCHER_EVENTS = ("SessionStart", "UserPromptExpansion")
 
 
 @dataclass
-class Declared:
+class RecipeDeclaration:
     """A recipe's declaration as plain data, so that it can come from another process."""
 
     name: str
@@ -34,7 +34,7 @@ class Declared:
     has_scenario: bool
 
     @classmethod
-    def of(cls, recipe: Recipe) -> Declared:
+    def of(cls, recipe: Recipe) -> RecipeDeclaration:
         return cls(**tree_worker.describe(recipe))
 
 
@@ -50,7 +50,7 @@ class Slot:
     spinner: str = ""
 
 
-def slots(recipes: Sequence[Declared], *, plugin: bool) -> list[Slot]:
+def slots(recipes: Sequence[RecipeDeclaration], *, plugin: bool) -> list[Slot]:
     """The slots for these recipes in the plugin or in a copy, apart from `worktree_slots`."""
     found = []
     for event in EVENTS:
@@ -62,7 +62,7 @@ def slots(recipes: Sequence[Declared], *, plugin: bool) -> list[Slot]:
     return found
 
 
-def _slots_by_tool(event: str, handlers: Sequence[Declared]) -> list[Slot]:
+def _slots_by_tool(event: str, handlers: Sequence[RecipeDeclaration]) -> list[Slot]:
     """Slots for the tools that default recipes want, and one, usually idle, for the rest."""
     usual = [recipe for recipe in handlers if recipe.default] or handlers
     tools = _named_tools(usual, event)
@@ -78,7 +78,7 @@ def _slots_by_tool(event: str, handlers: Sequence[Declared]) -> list[Slot]:
     return found
 
 
-def _slot_for_tools(name: str, tools: set[str], handlers: Sequence[Declared]) -> Slot:
+def _slot_for_tools(name: str, tools: set[str], handlers: Sequence[RecipeDeclaration]) -> Slot:
     event = name.partition(":")[0]
     inside = [recipe for recipe in handlers if _wants_any_of(recipe.events[event], tools)]
     slot = _slot(name, f"^(?:{_any_of(tools)})$", inside)
@@ -94,7 +94,7 @@ def _any_of(tools: set[str]) -> str:
     return "|".join(re.escape(tool).replace(r"\*", ".*") for tool in sorted(tools))
 
 
-def _named_tools(recipes: Sequence[Declared], event: str) -> set[str]:
+def _named_tools(recipes: Sequence[RecipeDeclaration], event: str) -> set[str]:
     """The tools that these recipes want; nothing if one of them wants all."""
     tools: set[str] = set()
     for recipe in recipes:
@@ -117,7 +117,10 @@ def _wants_more_than(wanted: Sequence[str], tools: set[str]) -> bool:
 
 
 def _slot(
-    name: str, matcher: str, handlers: Sequence[Declared], min_timeout: int = DEFAULT_TIMEOUT
+    name: str,
+    matcher: str,
+    handlers: Sequence[RecipeDeclaration],
+    min_timeout: int = DEFAULT_TIMEOUT,
 ) -> Slot:
     event = name.partition(":")[0]
     timeouts = [recipe.timeouts[event] for recipe in handlers]
@@ -127,7 +130,7 @@ def _slot(
     return Slot(name, event, matcher, always_run, timeout, "; ".join(spinners))
 
 
-def worktree_slots(recipes: Sequence[Declared]) -> list[Slot]:
+def worktree_slots(recipes: Sequence[RecipeDeclaration]) -> list[Slot]:
     """The slots of the worktree events. Registering them replaces the client's own worktrees."""
     found = []
     for recipe in recipes:
@@ -152,7 +155,7 @@ def hook_entries(wired: Sequence[Slot], command: Callable[[str], str]) -> dict[s
     return entries
 
 
-def index_source(recipes: Sequence[Declared], wired: Sequence[Slot]) -> str:
+def index_source(recipes: Sequence[RecipeDeclaration], wired: Sequence[Slot]) -> str:
     """The source of scripts/recipe_index.py."""
     lines = [
         '"""Generated from the recipes\' declarations: do not edit."""',

@@ -58,7 +58,7 @@ def register(wanted_by: str) -> bool:
 
     copied_tree.recover(_tree_root())
     tree = hook_tree()
-    declared = [wiring.Declared.of(recipe) for recipe in catalog.named([RECIPE])]
+    declared = [wiring.RecipeDeclaration.of(recipe) for recipe in catalog.named([RECIPE])]
     launcher = shlex.quote(Path(tree.launcher).as_posix())
     slots = wiring.worktree_slots(declared)
     entries = wiring.hook_entries(slots, lambda slot: f"sh {launcher} {slot}")

@@ -3,11 +3,11 @@
 from common import reply
 from common.events import Event
 from common.runtime import log
-from hookbook import logbook
+from hookbook import log_reader
 
 
 def logged_lines():
-    return [line.raw for line in logbook.Reader().lines()]
+    return [line.raw for line in log_reader.LogReader().lines()]
 
 
 def write_line(stage, event="PreToolUse", session="s1", root=None, said=None, error="", **fields):

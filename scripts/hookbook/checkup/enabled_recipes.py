@@ -10,13 +10,13 @@ from common.recipe import Recipe
 from common.text import count
 from hookbook import catalog, installer, tree_process
 from hookbook.checkup import installed_plugin
-from hookbook.checkup.finding import Finding, edit, note, ok, problem
+from hookbook.checkup.check_result import CheckResult, edit, note, ok, problem
 from hookbook.console import CommandError, Console
 from hookbook.copying.project_copy import ProjectCopy
 from hookbook.scenarios import InstalledRecipe, ScenarioResult, ScenarioRunner
 
 
-def check_config(console: Console) -> Iterator[Finding]:
+def check_config(console: Console) -> Iterator[CheckResult]:
     """Report each mistake in the config files."""
     files = [layer.path for layer in console.config.layers]
     problems = catalog.config_problems(console.config, console.own_recipes())
@@ -71,7 +71,7 @@ def _enabled_in_copy(console: Console) -> list[InstalledRecipe]:
     ]
 
 
-def check_answers(recipes: list[InstalledRecipe], console: Console) -> Iterator[Finding]:
+def check_answers(recipes: list[InstalledRecipe], console: Console) -> Iterator[CheckResult]:
     """Play the scenario of each recipe that has its packages."""
     ready = []
     for recipe in recipes:
@@ -87,7 +87,7 @@ def check_answers(recipes: list[InstalledRecipe], console: Console) -> Iterator[
             yield _report(recipe, result, console)
 
 
-def _report(recipe: InstalledRecipe, result: ScenarioResult, console: Console) -> Finding:
+def _report(recipe: InstalledRecipe, result: ScenarioResult, console: Console) -> CheckResult:
     if result.outcome == "ok":
         answered = [event for event, sentences in result.steps if sentences]
         return ok(recipe.name, f"answered {count(len(answered), 'event')} as it should")

@@ -10,7 +10,7 @@ from typing import Any
 from common import jsonfile, state
 from common.paths import is_within
 from hookbook import catalog, hook_entries
-from hookbook.checkup.finding import Finding, edit, note, ok, problem
+from hookbook.checkup.check_result import CheckResult, edit, note, ok, problem
 from hookbook.console import Console
 
 PLUGIN_ID = "hookbook@hookbook"
@@ -29,7 +29,7 @@ def root(console: Console) -> Path | None:
     return None
 
 
-def check(console: Console) -> Iterator[Finding]:
+def check(console: Console) -> Iterator[CheckResult]:
     """Report whether the plugin is installed, switched on and allowed to run hooks."""
     yield _check_installation(console)
     disabled, file = _setting(console, "disableAllHooks")
@@ -37,7 +37,7 @@ def check(console: Console) -> Iterator[Finding]:
         yield problem("settings", f"{file} has disableAllHooks, so no hook runs.", edit(file))
 
 
-def _check_installation(console: Console) -> Finding:
+def _check_installation(console: Console) -> CheckResult:
     plugin_root = root(console)
     if plugin_root is None:
         effect = "Only the copied recipes run" if console.copied_recipes() else "No recipe runs"

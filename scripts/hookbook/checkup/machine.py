@@ -9,7 +9,7 @@ import tempfile
 
 from common import process, state
 from hookbook import catalog, installer
-from hookbook.checkup.finding import Finding, note, ok, problem
+from hookbook.checkup.check_result import CheckResult, note, ok, problem
 from hookbook.console import CommandError
 
 MIN_CLIENT = "2.1.257"  # before it, one event that the client does not know voids all hooks
@@ -17,12 +17,12 @@ FULLY_SUPPORTED_CLIENT = "2.1.337"
 TIMEOUT_SECONDS = 60
 
 
-def check() -> list[Finding]:
-    """One finding each for "python", "git", "client" and "state"."""
+def check() -> list[CheckResult]:
+    """One result each for "python", "git", "client" and "state"."""
     return [_check_python(), _check_git(), _check_client(), _check_state_folder()]
 
 
-def _check_python() -> Finding:
+def _check_python() -> CheckResult:
     try:
         python = installer.hook_python().executable
     except CommandError as error:
@@ -31,14 +31,14 @@ def _check_python() -> Finding:
     return ok("python", f"{version}, {python}")
 
 
-def _check_git() -> Finding:
+def _check_git() -> CheckResult:
     if not process.which("git"):
         text = "git is not on PATH, so the guard cannot tell what a command would lose."
         return problem("git", text, 'export PATH="/path/to/git/bin:$PATH"')
     return ok("git", process.run(["git", "--version"], timeout=TIMEOUT_SECONDS).text.strip())
 
 
-def _check_client() -> Finding:
+def _check_client() -> CheckResult:
     version = _version_of_running_client() or _version_of_client_on_path()
     if not version:
         return note("client", "no `claude` on PATH told its version, so that was not checked.")
@@ -71,7 +71,7 @@ def _version_of_client_on_path() -> str | None:
     return match[1]
 
 
-def _check_state_folder() -> Finding:
+def _check_state_folder() -> CheckResult:
     if not state.client_dir():
         text = "neither HOME nor CLAUDE_CONFIG_DIR is set, so nothing can be stored."
         return problem("state", text, "export CLAUDE_CONFIG_DIR=/path/to/.claude")

@@ -11,7 +11,7 @@ from common import config, installation, jsonfile
 from common.text import first_few
 from hookbook import catalog, hook_entries, worktree_hook
 from hookbook.checkup import installed_plugin
-from hookbook.checkup.finding import Finding, edit, note, ok, problem
+from hookbook.checkup.check_result import CheckResult, edit, note, ok, problem
 from hookbook.console import CommandError, Console
 from hookbook.copying.draft_check import IncompatibleTree
 from hookbook.copying.import_check import Incompatibility
@@ -24,7 +24,7 @@ _ALLOWS_FOR_ABSENCE = re.compile(r"\btest\b|\[ |\|\|")
 _PROJECT_VARIABLE = re.compile(r"\$\{?CLAUDE_PROJECT_DIR\}?")
 
 
-def check(console: Console) -> Iterator[Finding]:
+def check(console: Console) -> Iterator[CheckResult]:
     """Check each settings file, then the project's copy and the worktree hook's."""
     all_readable = True
     for path in hook_entries.all_files(console.settings_folder):
@@ -43,7 +43,7 @@ def check(console: Console) -> Iterator[Finding]:
     yield from _check_worktree_hook(console)
 
 
-def _check_scripts_exist(settings_file: str, project_folder: str) -> Iterator[Finding]:
+def _check_scripts_exist(settings_file: str, project_folder: str) -> Iterator[CheckResult]:
     """Check anyone's hooks: `python3 missing.py` exits 2, which blocks each call it matches."""
     missing = {}
     for event, command in hook_entries.commands(settings_file):
@@ -69,7 +69,7 @@ def _required_scripts(command: str, project_folder: str) -> Iterator[str]:
             yield path
 
 
-def _check_project_copy(copy: ProjectCopy, console: Console) -> Iterator[Finding]:
+def _check_project_copy(copy: ProjectCopy, console: Console) -> Iterator[CheckResult]:
     if not copy.recipes:
         if hook_entries.entries_of(copy.settings_file, installation.COPY_LAUNCHER):
             text = f"{copy.settings_file} registers {installation.COPY_DIR}, which holds no recipe."
@@ -88,7 +88,7 @@ def _check_project_copy(copy: ProjectCopy, console: Console) -> Iterator[Finding
         yield note("copy", text)
 
 
-def _check_up_to_date(copy: ProjectCopy, plan: UpdatePlan, console: Console) -> Finding:
+def _check_up_to_date(copy: ProjectCopy, plan: UpdatePlan, console: Console) -> CheckResult:
     folder = installation.COPY_DIR
     reasons = plan.incompatibilities()
     if reasons and plan.changes:
@@ -109,12 +109,14 @@ def _check_up_to_date(copy: ProjectCopy, plan: UpdatePlan, console: Console) -> 
     return ok("copy", f"{', '.join(copy.recipes)}, up to date")
 
 
-def _needs_editing(summary: str, reasons: Sequence[Incompatibility], copy: ProjectCopy) -> Finding:
+def _needs_editing(
+    summary: str, reasons: Sequence[Incompatibility], copy: ProjectCopy
+) -> CheckResult:
     details = first_few([reason.text for reason in reasons])
     return problem("copy", f"{summary}: {details}.", edit(str(copy.root / reasons[0].path)))
 
 
-def _check_worktree_hook(console: Console) -> Iterator[Finding]:
+def _check_worktree_hook(console: Console) -> Iterator[CheckResult]:
     name = worktree_hook.RECIPE
     setup = console.command("setup")
     if not worktree_hook.is_registered():

@@ -17,10 +17,15 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from common.text import count
-from hookbook.checkup import enabled_recipes, installed_plugin, machine, registrations, tools
-from hookbook.checkup.finding import NOTE, OK, PROBLEM, Finding
+from hookbook.checkup import (
+    enabled_recipes,
+    installed_plugin,
+    machine,
+    project_tools,
+    registrations,
+)
+from hookbook.checkup.check_result import NOTE, OK, PROBLEM, CheckResult
 from hookbook.console import Console
-from hookbook.rehearsal import Part
 
 _STYLES = {OK: "green", NOTE: "yellow", PROBLEM: "red"}
 _STATUS_WIDTH = len(PROBLEM) + 1
@@ -32,14 +37,14 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, console: Console) -> int:
     subject_width = max(map(len, console.all_recipes()))
-    findings = []
-    for finding in _run_checks(console):
-        findings.append(finding)
+    results = []
+    for result in _run_checks(console):
+        results.append(result)
         if not args.json:
-            _show(finding, subject_width, console)
-    problems = [finding for finding in findings if finding.status == PROBLEM]
+            _show(result, subject_width, console)
+    problems = [result for result in results if result.status == PROBLEM]
     if args.json:
-        console.json([asdict(finding) for finding in findings])
+        console.json([asdict(result) for result in results])
     elif problems:
         console.say(f"\n{count(len(problems), 'problem')} found.", "bold")
     else:
@@ -47,9 +52,9 @@ def run(args: Namespace, console: Console) -> int:
     return 1 if problems else 0
 
 
-def _run_checks(console: Console) -> Iterator[Finding]:
+def _run_checks(console: Console) -> Iterator[CheckResult]:
     basics = machine.check()
-    broken = {finding.subject for finding in basics if finding.status == PROBLEM}
+    broken = {result.subject for result in basics if result.status == PROBLEM}
     yield from basics
     yield from installed_plugin.check(console)
     yield from enabled_recipes.check_config(console)
@@ -57,14 +62,14 @@ def _run_checks(console: Console) -> Iterator[Finding]:
         yield from registrations.check(console)
     enabled = enabled_recipes.find(console)
     built_in = enabled_recipes.built_in(enabled, console)
-    yield from tools.check([Part(recipe) for recipe in built_in], console)
+    yield from project_tools.check(built_in, console)
     if "python" not in broken and "state" not in broken:
         yield from enabled_recipes.check_answers(enabled, console)
 
 
-def _show(finding: Finding, subject_width: int, console: Console) -> None:
-    status = finding.status.ljust(_STATUS_WIDTH)
-    subject = finding.subject.ljust(subject_width + 2)
-    console.line((status, _STYLES[finding.status]), (subject, "bold"), finding.text)
-    if finding.fix:
-        console.line(" " * _STATUS_WIDTH, "Run: ", (finding.fix, "cyan"))
+def _show(result: CheckResult, subject_width: int, console: Console) -> None:
+    status = result.status.ljust(_STATUS_WIDTH)
+    subject = result.subject.ljust(subject_width + 2)
+    console.line((status, _STYLES[result.status]), (subject, "bold"), result.text)
+    if result.fix:
+        console.line(" " * _STATUS_WIDTH, "Run: ", (result.fix, "cyan"))

@@ -19,9 +19,9 @@ from collections import deque
 
 from common.events import EVENTS
 from common.text import count, did_you_mean, one_line
-from hookbook import logbook
+from hookbook import log_reader
 from hookbook.console import CommandError, Console, StyledText
-from hookbook.logbook import LogLine, LogScope, RecipeOutcome
+from hookbook.log_reader import LogLine, LogScope, RecipeOutcome
 
 POLL_SECONDS = 0.25
 MAX_LINES = 10**9  # a deque's length must fit a C integer
@@ -33,7 +33,7 @@ _STYLES = {"deny": "red", "failed": "red", "block": "yellow", "ask": "yellow", "
 
 
 def arguments(parser: ArgumentParser) -> None:
-    logbook.add_filters(parser)
+    log_reader.add_filters(parser)
     add = parser.add_argument
     add("--event", metavar="NAME", help="only this event")
     add("--tool", metavar="NAME", help="only this tool, or tools that start so, such as mcp__")
@@ -48,7 +48,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, console: Console) -> int:
     _check_arguments(args, console)
-    reader = logbook.Reader()
+    reader = log_reader.LogReader()
     scope = LogScope(args, console)
     _show_latest(reader, scope, args, console)
     while args.follow:
@@ -69,7 +69,7 @@ def _check_arguments(args: Namespace, console: Console) -> None:
 
 
 def _show_latest(
-    reader: logbook.Reader, scope: LogScope, args: Namespace, console: Console
+    reader: log_reader.LogReader, scope: LogScope, args: Namespace, console: Console
 ) -> None:
     latest: deque[LogLine] = deque(maxlen=min(args.lines, MAX_LINES) or None)
     out_of_scope = 0
@@ -119,7 +119,7 @@ def _outcome_matches(outcome: RecipeOutcome, args: Namespace) -> bool:
         return False
     if args.errors and not outcome.error:
         return False
-    if args.stops and outcome.decision not in logbook.STOPS:
+    if args.stops and outcome.decision not in log_reader.STOPS:
         return False
     return outcome.said_something or args.all
 

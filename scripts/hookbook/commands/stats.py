@@ -19,9 +19,9 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
 from common.text import count
-from hookbook import logbook
+from hookbook import log_reader
 from hookbook.console import Console, StyledText
-from hookbook.logbook import LogLine, LogScope, RecipeOutcome
+from hookbook.log_reader import LogLine, LogScope, RecipeOutcome
 
 RECIPES = ("audit-log", "block-dangerous-commands")
 BAR_WIDTH = 24
@@ -63,12 +63,12 @@ class LogTotals:
 
 
 def arguments(parser: ArgumentParser) -> None:
-    logbook.add_filters(parser)
+    log_reader.add_filters(parser)
 
 
 def run(args: Namespace, console: Console) -> int:
     scope = LogScope(args, console)
-    totals = _add_up(filter(scope.includes, logbook.Reader().lines()))
+    totals = _add_up(filter(scope.includes, log_reader.LogReader().lines()))
     if args.json:
         console.json(asdict(totals))
     elif totals.events:
@@ -97,7 +97,7 @@ def _add_up(lines: Iterable[LogLine]) -> LogTotals:
             durations[outcome.recipe].append(_duration(outcome))
             if outcome.error:
                 errors[outcome.recipe] += 1
-            if outcome.decision in logbook.STOPS:
+            if outcome.decision in log_reader.STOPS:
                 stops[outcome.recipe, outcome.rule, outcome.decision] += 1
     slowest_first = sorted(durations, key=lambda name: -sum(durations[name]))
     return LogTotals(

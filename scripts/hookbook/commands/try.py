@@ -27,7 +27,7 @@ from common.text import did_you_mean
 from hookbook import catalog, installer, sample_events, scenarios, tree_process, tree_worker
 from hookbook.console import CommandError, Console
 from hookbook.scenarios import InstalledRecipe, ScenarioRunner
-from hookbook.wiring import Declared
+from hookbook.wiring import RecipeDeclaration
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -65,12 +65,12 @@ def run(args: Namespace, console: Console) -> int:
     return 0
 
 
-def _find_recipe(typed: str, console: Console) -> tuple[InstalledRecipe, Declared]:
+def _find_recipe(typed: str, console: Console) -> tuple[InstalledRecipe, RecipeDeclaration]:
     """The recipe as the project's copy has it, or else as Hookbook has."""
     [name] = catalog.check_names([typed], console.all_recipes())
     if name not in console.copied_recipes():
         [recipe] = catalog.named([name])
-        return InstalledRecipe(name), Declared.of(recipe)
+        return InstalledRecipe(name), RecipeDeclaration.of(recipe)
     root = Path(console.copy_root)
     loaded = tree_process.load(root, recipes=[name])
     if loaded.errors:
@@ -78,7 +78,9 @@ def _find_recipe(typed: str, console: Console) -> tuple[InstalledRecipe, Declare
     return InstalledRecipe(name, root), loaded.declarations[0]
 
 
-def _sample_payload(event: str | None, recipe: Declared, stage: Stage) -> dict[str, object]:
+def _sample_payload(
+    event: str | None, recipe: RecipeDeclaration, stage: Stage
+) -> dict[str, object]:
     """A sample of the event; by default, of the first that the recipe handles."""
     handled = list(recipe.events)
     event = event or next(iter(handled), "")
@@ -115,7 +117,7 @@ def _use_real_project(stage: Stage, console: Console) -> None:
 
 
 def _run_alone(
-    recipe: InstalledRecipe, declared: Declared, payload: dict[str, object], stage: Stage
+    recipe: InstalledRecipe, declared: RecipeDeclaration, payload: dict[str, object], stage: Stage
 ) -> Answer:
     """Run the recipe's file as a script, on one payload."""
     event = str(payload["hook_event_name"])

@@ -10,7 +10,7 @@ from hookbook.copying.import_check import Incompatibility
 from hookbook.copying.python_source import module_name
 from hookbook.copying.update_plan import UpdatePlan
 from hookbook.scenarios import InstalledRecipe, ScenarioRunner
-from hookbook.wiring import Declared
+from hookbook.wiring import RecipeDeclaration
 
 
 class IncompatibleTree(Exception):
@@ -21,7 +21,7 @@ class IncompatibleTree(Exception):
         self.reasons = list(dict.fromkeys(reasons))
 
 
-def load_recipes(tree: CopiedTree) -> list[Declared]:
+def load_recipes(tree: CopiedTree) -> list[RecipeDeclaration]:
     """Load a tree's recipes in a fresh process, and return their declarations."""
     loaded = tree_process.load(tree.root, recipes=sorted(tree.recipes))
     _require_no_errors(loaded)

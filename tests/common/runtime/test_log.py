@@ -3,7 +3,7 @@ import sys
 
 from common import reply
 from common.runtime import log
-from hookbook import logbook
+from hookbook import log_reader
 from tests.support import made_up
 from tests.support.log_lines import logged_lines, write_line
 from tests.support.sandbox import ROOT
@@ -47,7 +47,7 @@ def test_fifty_writers_lose_no_line_across_rotations(stage):
 
 def test_old_files_go_and_a_follower_misses_nothing(stage, monkeypatch):
     monkeypatch.setattr(log, "ROTATE_BYTES", 500)
-    reader = logbook.Reader()
+    reader = log_reader.LogReader()
     seen = []
     for number in range(60):
         write_line(stage, n=number)

@@ -77,6 +77,7 @@ def test_the_other_guards_see_a_command_too(call, stage):
     for recipe, command in {
         "protect-paths": "echo {} > .claude/settings.json",
         "project-rules": "npm install",
+        "protect-secrets": "cat .env",
     }.items():
         assert call(recipe, "terminal__run", {"command": command}).decision
         assert not call(recipe, "github__create_issue", {"command": command})

@@ -11,7 +11,7 @@ PROBLEM = "problem"
 
 
 @dataclass
-class Finding:
+class CheckResult:
     """The result of one check. `fix` is a command: every problem has one, and a note may."""
 
     status: str
@@ -20,19 +20,19 @@ class Finding:
     fix: str = ""
 
 
-def ok(subject: str, text: str) -> Finding:
+def ok(subject: str, text: str) -> CheckResult:
     """A check that passed."""
-    return Finding(OK, subject, text)
+    return CheckResult(OK, subject, text)
 
 
-def note(subject: str, text: str, fix: str = "") -> Finding:
+def note(subject: str, text: str, fix: str = "") -> CheckResult:
     """Something worth knowing, which does not fail the report."""
-    return Finding(NOTE, subject, text, fix)
+    return CheckResult(NOTE, subject, text, fix)
 
 
-def problem(subject: str, text: str, fix: str) -> Finding:
+def problem(subject: str, text: str, fix: str) -> CheckResult:
     """A check that failed."""
-    return Finding(PROBLEM, subject, text, fix)
+    return CheckResult(PROBLEM, subject, text, fix)
 
 
 def edit(path: str) -> str:

@@ -56,7 +56,7 @@ class LogLine(Fields):
         return [RecipeOutcome(entry) for entry in self.recipes]
 
 
-class Reader:
+class LogReader:
     """Reads the log's files, and can follow them across rotations."""
 
     def __init__(self) -> None:

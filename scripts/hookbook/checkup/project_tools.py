@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from common.recipe import Recipe
 from hookbook.checkup import configured_tools
-from hookbook.checkup.finding import Finding, edit, note, ok, problem
+from hookbook.checkup.check_result import CheckResult, edit, note, ok, problem
 from hookbook.console import Console
-from hookbook.rehearsal import Part
 
 
-def check(parts: list[Part], console: Console) -> Iterator[Finding]:
+def check(recipes: list[Recipe], console: Console) -> Iterator[CheckResult]:
     """Say which tools each of these recipes would run, and which of them are missing."""
     config = console.config
     if not config.project.trusted:
         yield note("project", f"{config.project.root} is not trusted, so its tools are not run.")
         return
-    for recipe in (part.recipe for part in parts):
+    for recipe in recipes:
         options = config.options(recipe.name, recipe.options)
         if recipe.name == "format-on-edit":
             yield from _check_formatters(configured_tools.formatters(config, options))
@@ -26,13 +26,13 @@ def check(parts: list[Part], console: Console) -> Iterator[Finding]:
             yield from _check_tests(options["command"], console)
 
 
-def _check_formatters(report: configured_tools.FormatterReport) -> Iterator[Finding]:
+def _check_formatters(report: configured_tools.FormatterReport) -> Iterator[CheckResult]:
     yield from _check_tools("formatter", report.used)
     for reason in report.reasons_against:
         yield note("formatter", f"none for {reason}.")
 
 
-def _check_tools(subject: str, tools: list[configured_tools.ToolStatus]) -> Iterator[Finding]:
+def _check_tools(subject: str, tools: list[configured_tools.ToolStatus]) -> Iterator[CheckResult]:
     if not tools:
         yield note(subject, "this project is not seen to use any.")
     for tool in tools:
@@ -49,7 +49,7 @@ def _check_tools(subject: str, tools: list[configured_tools.ToolStatus]) -> Iter
             yield note(subject, f"{label} is not installed.", tool.install)
 
 
-def _check_tests(command: str, console: Console) -> Iterator[Finding]:
+def _check_tests(command: str, console: Console) -> Iterator[CheckResult]:
     for usable, text in configured_tools.suite_statuses(console.project, command):
         if usable:
             yield ok("tests", text)
