@@ -72,9 +72,12 @@ class Evaluation:
         return choice
 
     def _is_due_before_push(self, last: SuiteResult) -> bool:
+        """Whether a result may not hold for the whole suite on the tree as it is now."""
+        if last.hangs and last.given_up:  # it has been skipped since
+            return True
         if last.red:  # the person may have fixed it
             return self._changes.others_changed_since(self._verdict.time)
-        return last.partial
+        return last.partial or bool(last.unverified and last.command)
 
     def _for_paths(self, paths: list[str]) -> SuiteChoice:
         if not paths:

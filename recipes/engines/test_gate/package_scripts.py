@@ -13,7 +13,7 @@ from recipes.engines.shell.arguments import Arguments
 from recipes.engines.shell.command import Command
 from recipes.engines.shell.syntax import ShellError
 from recipes.engines.shell.walk import read_script
-from recipes.engines.test_gate.project_files import find, has, read
+from recipes.engines.test_gate.project_files import find, has, is_member_match, read
 from recipes.engines.toolchain import locate
 
 MANAGERS = ("npm", "pnpm", "yarn", "bun")
@@ -207,16 +207,9 @@ def _is_member(folder: str, top: str) -> bool:
         patterns = re.findall(r"""(?m)^\s*- *["']?([^"'\s#]+)""", listing)
     is_member = False
     for pattern in map(str, patterns if isinstance(patterns, list) else []):
-        if is_match(pattern.lstrip("!"), folder, top):
+        if is_member_match(pattern.lstrip("!"), folder, top):
             is_member = not pattern.startswith("!")
     return is_member
-
-
-def is_match(pattern: str, folder: str, top: str) -> bool:
-    """Whether a workspace's pattern for members, such as `packages/*`, matches a folder."""
-    expression = re.escape(pattern.removeprefix("./").rstrip("/"))
-    expression = expression.replace(r"\*\*", ".*").replace(r"\*", "[^/]*")
-    return re.fullmatch(expression, os.path.relpath(folder, top).replace(os.sep, "/")) is not None
 
 
 def _paths_among(step: Command) -> list[str]:

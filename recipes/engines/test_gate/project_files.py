@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import glob
 import os
+import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 
 from common import git
+from common.paths import slashed
 from recipes.engines import file_kinds
 from recipes.engines.toolchain import tool_config
 
@@ -33,6 +35,13 @@ def find(folder: str, *patterns: str) -> list[str]:
         if paths := list(islice(matches, _MAX_MATCHES)):
             return paths
     return []
+
+
+def is_member_match(pattern: str, folder: str, top: str) -> bool:
+    """Whether a workspace's pattern for members, such as `packages/*`, matches a folder."""
+    expression = re.escape(pattern.removeprefix("./").rstrip("/"))
+    expression = expression.replace(r"\*\*", ".*").replace(r"\*", "[^/]*")
+    return re.fullmatch(expression, slashed(os.path.relpath(folder, top))) is not None
 
 
 @cache

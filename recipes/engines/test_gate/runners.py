@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping
 from common import process
 from common.paths import is_within
 from recipes.engines.test_gate import package_scripts, python_runners
-from recipes.engines.test_gate.project_files import find, has, read
+from recipes.engines.test_gate.project_files import find, has, is_member_match, read
 from recipes.engines.test_gate.task_files import JUSTFILES, MAKEFILES
 from recipes.engines.toolchain import tool_config
 
@@ -73,7 +73,7 @@ def _is_tested_crate(top: str, member: str) -> bool:
     if not _is_cargo_workspace(top) or _is_cargo_workspace(member):
         return False
     if defaults := _cargo_workspace_paths(top, "default-members"):
-        return any(package_scripts.is_match(pattern, member, top) for pattern in defaults)
+        return any(is_member_match(pattern, member, top) for pattern in defaults)
     excluded = [os.path.join(top, path) for path in _cargo_workspace_paths(top, "exclude")]
     return not any(is_within(member, os.path.normpath(path)) for path in excluded)
 

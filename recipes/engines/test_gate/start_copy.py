@@ -16,6 +16,7 @@ from recipes.engines.test_gate.suite_run import SuiteRun, SuiteRunner
 from recipes.engines.test_gate.suite_verdict import session_start_time
 from recipes.engines.test_gate.suites import Suite
 from recipes.engines.toolchain import locate
+from recipes.engines.toolchain.scratch_tree import moved
 
 _MODULE_CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")
 _ENVIRONMENT_MANAGERS = ("uv", "poetry", "pdm", "hatch", "tox")
@@ -68,14 +69,14 @@ class StartCopy:
         if which not in self._copies:
             self._copies[which] = self._lay_out(which)
         top = self._copies[which]
-        if not top or not os.path.isdir(self._moved(suite.folder, top)):
+        if not top or not os.path.isdir(moved(suite.folder, self._root, top)):
             return None
-        moved = suite.with_argv([self._moved_wrapper(word, top) for word in argv])
-        moved.root = top
-        moved.folder = self._moved(suite.folder, top)
-        moved.changed = [os.path.join(top, path) for path in self._changes.paths]
-        moved.env.update(_NO_INSTALLS, CARGO_TARGET_DIR=os.path.join(top, "target"))
-        run = self._runner.run(moved, seconds, tools_of=suite, keep_log=False)
+        copy = suite.with_argv([self._moved_wrapper(word, top) for word in argv])
+        copy.root = top
+        copy.folder = moved(suite.folder, self._root, top)
+        copy.changed = [os.path.join(top, path) for path in self._changes.paths]
+        copy.env.update(_NO_INSTALLS, CARGO_TARGET_DIR=os.path.join(top, "target"))
+        run = self._runner.run(copy, seconds, tools_of=suite, keep_log=False)
         if self._mentions_real_source(run.output):
             return None
         return run
@@ -93,13 +94,10 @@ class StartCopy:
         arguments = suite.argv[suite.argv.index("python") + 1 :]
         return [os.path.join(locate.scripts_folder(venv), "python"), *arguments]
 
-    def _moved(self, path: str, top: str) -> str:
-        return os.path.normpath(os.path.join(top, os.path.relpath(path, self._root)))
-
     def _moved_wrapper(self, word: str, top: str) -> str:
         """Maven's and Gradle's wrappers build the project that they lie in."""
-        is_wrapper = os.path.basename(word).startswith(("mvnw", "gradlew"))
-        return self._moved(word, top) if is_wrapper else word
+        is_wrapper = os.path.basename(word).startswith(("mvnw", "gradlew")) and os.path.isabs(word)
+        return moved(word, self._root, top) if is_wrapper else word
 
     def _mentions_real_source(self, output: str) -> bool:
         """Whether a traceback or the like shows that a changed file of the real tree was loaded."""
@@ -125,13 +123,13 @@ class StartCopy:
 
     def _add_others_changes(self, top: str) -> None:
         for change in self._changes.recorded:
-            target = _cleared(self._moved(change.file, top))
+            target = _cleared(moved(change.file, self._root, top))
             earlier = change.before() if change.written else None
             if earlier is not None:
                 with open(target, "wb") as file:
                     file.write(earlier)
         for changed in self._changes.written_by_others(self._began):
-            target = _cleared(self._moved(changed, top))
+            target = _cleared(moved(changed, self._root, top))
             if not os.path.isdir(changed):
                 shutil.copy(changed, target, follow_symlinks=False)
 
@@ -140,15 +138,19 @@ class StartCopy:
         manifests = [file for file in files if os.path.basename(file) == "package.json"]
         for folder in {self._root, *map(os.path.dirname, manifests)}:
             modules = os.path.join(folder, "node_modules")
-            if os.path.isdir(modules) and os.path.isdir(self._moved(folder, top)):
+            if os.path.isdir(modules) and os.path.isdir(moved(folder, self._root, top)):
                 self._link_modules(modules, top)
         venv = locate.virtualenv(self._root, self._root)
-        if venv and is_within(venv, self._root) and not os.path.lexists(self._moved(venv, top)):
-            os.symlink(venv, self._moved(venv, top))
+        if (
+            venv
+            and is_within(venv, self._root)
+            and not os.path.lexists(moved(venv, self._root, top))
+        ):
+            os.symlink(venv, moved(venv, self._root, top))
 
     def _link_modules(self, modules: str, top: str) -> None:
         """Link each installed package. A link to a workspace's own package leads into the copy."""
-        copied = self._moved(modules, top)
+        copied = moved(modules, self._root, top)
         if os.path.islink(copied):
             os.unlink(copied)
         os.makedirs(copied, exist_ok=True)
@@ -161,7 +163,7 @@ class StartCopy:
                 is_own = is_within(target, self._root) and "node_modules" not in target.split(
                     os.sep
                 )
-                os.symlink(self._moved(target, top) if is_own else target, link)
+                os.symlink(moved(target, self._root, top) if is_own else target, link)
 
 
 def _cleared(target: str) -> str:

@@ -105,7 +105,7 @@ class SuiteCheck:
             return result
         if command is self._suite:
             self.whole_run = run
-        if run.passed or (run.report.failed and run.report.complete):
+        if run.has_finished:
             self._past.note_finished(str(command), run.seconds)
         if not run.passed:
             self._judge_failure(command, run, result)
@@ -136,7 +136,7 @@ class SuiteCheck:
         result.command = credentials.excerpt(str(command), _MAX_COMMAND_LENGTH)
         result.command_id = command_id(str(command))
         result.unverified = credentials.excerpt(run.unverified, _MAX_REASON_LENGTH)
-        result.complete = run.passed or (bool(run.report.failed) and run.report.complete)
+        result.complete = run.has_finished
         return result
 
     # Out of time
@@ -155,24 +155,28 @@ class SuiteCheck:
         hangs = 0 < usual * _HANG_FACTOR <= allowed
         proven = hangs and (self._last_result_stands(command) or self._last.proven)
         if not proven and (hangs or not usual):
-            seconds = max(_MIN_HANG_CHECK_SECONDS, usual * _HANG_FACTOR)
-            earlier = self._now.diagnosis.run_at_start(
-                command, min(seconds, allowed / _HANG_FACTOR)
-            )
+            earlier = self._time_at_start(command, usual, allowed)
             if earlier and earlier.timed_out:
                 hangs = False
-            elif earlier and (earlier.passed or (earlier.report.complete and earlier.report.ran)):
-                hangs = proven = True
+            elif earlier and earlier.has_finished:
+                hangs = True
+                proven = True
                 self._past.note_finished(str(command), earlier.seconds)
         if not hangs:
             self._past.note_too_slow(str(command), allowed)
             return self._too_slow(command, run.log)
         result = self._result(command, run)
         result.unverified = ""
-        result.red = result.hangs = True
+        result.red = True
+        result.hangs = True
         result.proven = proven
         result.excerpt = excerpt(run.output, [], _EXCERPT_BYTES)
         return result
+
+    def _time_at_start(self, command: Suite, usual: float, allowed: float) -> SuiteRun | None:
+        """Run a command on the start copy, for no longer than it takes to tell a hang."""
+        seconds = max(_MIN_HANG_CHECK_SECONDS, usual * _HANG_FACTOR)
+        return self._now.diagnosis.run_at_start(command, min(seconds, allowed / _HANG_FACTOR))
 
     # Failures
 
@@ -284,7 +288,8 @@ def _why_incomplete(command: Suite, run: SuiteRun) -> str:
     """Why a run with only old failures says too little; nothing if the other tests ran."""
     steps = filter(may_run_tests, command.steps())
     test_steps = [step for step in steps if not _ONLY_CALLS_TEST.fullmatch(step.strip())]
-    if run.report.stopped_early or test_steps[1:] or _STOPS_AT_FAILURE.search(" ".join(test_steps)):
+    may_stop = len(test_steps) > 1 or _STOPS_AT_FAILURE.search(" ".join(test_steps))
+    if run.report.stopped_early or may_stop:
         return "it stopped at a test that was already failing"
     if not run.report.complete and (run.report.ran or 0) <= len(run.report.failed):
         return "its tests did not load before the session either"

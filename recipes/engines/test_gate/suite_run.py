@@ -65,6 +65,11 @@ class SuiteRun:
         self.log = ""  # the path of the masked output, if it could be written
         self.report = RunReport()
 
+    @property
+    def has_finished(self) -> bool:
+        """Whether every test had its turn, and those that failed are named."""
+        return self.passed or (bool(self.report.failed) and self.report.complete)
+
 
 class SuiteRunner:
     """Runs suites in the project's environment."""

@@ -157,7 +157,7 @@ class SuiteChoice:
         self._add_chain(self._in_language(runner, folder), files)
         for dependent in dependents:
             chain = self._in_language(runner, dependent)
-            if runner.name == "cargo" and chain[1:]:
+            if runner.name == "cargo" and len(chain) > 1:
                 # What is no default member often does not build here, so only a change runs it.
                 chain = [suite for suite in chain if self._outermost(suite, chain) is chain[-1]]
             self._add_chain(chain, files)

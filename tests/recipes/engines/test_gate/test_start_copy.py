@@ -45,3 +45,11 @@ def test_a_workspaces_links_lead_into_the_copy(stage):
     stage.agent_writes("api/index.js", "module.exports = 2")
     reason = stage.stop().reason
     assert "fails: x" in reason and "cannot tell" not in reason
+
+
+def test_a_resumed_session_keeps_its_start(shop):
+    shop.agent_writes("cart.py", BAD)
+    shop.send("SessionStart", source="resume")
+    shop.prompt("Go on.")
+    reason = shop.stop().reason
+    assert "test_total" in reason and "cannot tell" not in reason
