@@ -232,7 +232,7 @@ def _prepare_masking(read: ToolEvent, context: Context) -> None:
 
 def _wake_after(read: ToolEvent, *, awake: bool) -> None:
     try:
-        idle.wake(["PostToolUse"], f"{read.session_id} {read.tool_use_id}", awake=awake)
+        idle.wake(["PostToolUse"], ascii([read.session_id, read.tool_use_id]), awake=awake)
     except OSError:  # then no slot could be noted as idle either
         pass
 

@@ -63,6 +63,7 @@ def test_a_formatter_neither_quotes_nor_rewrites_a_secret(shop):
 
 def test_config_shows_no_token_or_secret_address(shop):
     shop.configure("notify", ntfy_token=f"tk_{VALUE}", ntfy_url=f"https://ntfy.test/{VALUE}")
+    shop.configure("tests-must-pass", command=f"PASS={VALUE} pytest")
     for words in (["config"], ["config", "--json"]):
         shown = shop.cli(*words).stdout
         assert "[masked ntfy_token]" in shown and VALUE not in shown

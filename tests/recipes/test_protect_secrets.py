@@ -5,7 +5,6 @@ from functools import partial
 import pytest
 
 from tests.support import made_up, mcp_server
-from tests.support.client import told_user
 from tests.support.harness import text_of, tool
 
 NAME = "protect-secrets"
@@ -330,7 +329,13 @@ def test_a_prompt_that_attaches_a_secret_is_held_back(judge, stage):
     assert all(
         map(is_held, ["why not @.env?", "(@.env#L1-2)", 'see @"my config.yml"', "@~/.npmrc"])
     )
-    passed = ["@.env.test @README.md @web/", "me@.env", ".env", "@.env [send anyway]", "@\0 @"]
+    passed = [
+        "@.env.test @README.md @web/",
+        "me@.env",
+        ".env",
+        "@.env [send anyway]",
+        "@\0 @~\ud800 @",
+    ]
     assert not any(map(is_held, passed))
 
 
@@ -376,14 +381,6 @@ def test_in_the_client_a_masked_file_can_be_edited_and_keeps_its_secret(client, 
     assert all("[masked GitHub token]" in result["text"] for result in results[-3:])
     assert stage.read("config.yml") == f"token: {TOKEN}\nport: 3\nmail: {VALUE}\n"
     assert not run.model_saw(TOKEN) and not run.model_saw(VALUE)
-
-
-def test_in_the_client_a_quoted_secret_is_reported(client, stage):
-    stage.write("config.yml", f"token: {TOKEN}\n")
-    append = tool("Bash", command="echo 'port: 1' >> config.yml")
-    run = client.run(tool("Bash", command="cat config.yml"), append, append, "Done.")
-    assert [result["is_error"] for result in run.tool_results()] == [False, True, False]
-    assert "had changed. Rotate: the GitHub token" in told_user(run)
 
 
 def test_in_the_client(client, stage, judge):

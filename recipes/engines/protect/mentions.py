@@ -10,7 +10,7 @@ _PUNCTUATION = ".,;:!?)]}'\"`"
 
 def mentioned_files(prompt: str, cwd: str) -> list[str]:
     """The existing files of `@path`, `@"path with spaces"` and `@path#L1-5`."""
-    pieces = prompt.split("@")
+    pieces = prompt.encode(errors="replace").decode().split("@")
     paths = []
     for before, after in zip(pieces, pieces[1:]):
         is_inside_word = before[-1:].isascii() and before[-1:].isalnum()

@@ -23,6 +23,7 @@ from common.runtime import config_review
 from common.text import clip
 from hookbook import catalog
 from hookbook.console import Console, StyledText
+from recipes.engines.client.tool_response import map_text
 
 MAX_VALUE_LENGTH = 70
 
@@ -65,6 +66,7 @@ def _option_values(recipe: Recipe, console: Console) -> OptionValues:
         value, layer = console.config.lookup(recipe.name, key, option, recipe.user_only)
         if option.secret and value:
             value = credentials.MARK.format(key)
+        value = map_text(value, credentials.mask)  # a command may have a token in it
         values[key] = {"value": value, "source": layer.path if layer else "default"}
     return values
 
