@@ -209,12 +209,30 @@ def cache_store(root: str) -> Store:
 
 def prune_sessions(current: str) -> None:
     """Delete the sessions, other than `current`, and the caches that have long been unused."""
-    cutoff = time.time() - KEEP_SESSIONS_DAYS * _SECONDS_PER_DAY
     for folder in (path("sessions"), path("cache")):
-        if not os.path.isdir(folder):
-            continue
-        for entry in list(os.scandir(folder)):
-            if entry.name != safe_name(current) and entry.stat().st_mtime < cutoff:
-                import shutil
+        others = [entry for entry in newest_first(folder) if entry.name != safe_name(current)]
+        remove_older(others, KEEP_SESSIONS_DAYS * _SECONDS_PER_DAY)
 
-                shutil.rmtree(entry.path, ignore_errors=True)
+
+def newest_first(folder: str) -> list[os.DirEntry[str]]:
+    """What a folder holds, if there is such a folder."""
+    dated = []
+    for entry in list(os.scandir(folder)) if os.path.isdir(folder) else []:
+        try:
+            dated.append((entry.stat().st_mtime, entry))
+        except FileNotFoundError:  # a temporary file that has just got its name
+            continue
+    return [entry for _, entry in sorted(dated, key=lambda pair: -pair[0])]
+
+
+def remove_older(entries: list[os.DirEntry[str]], seconds: float) -> None:
+    """Delete the files and folders that have not changed for so long."""
+    for entry in entries:
+        if entry.stat().st_mtime >= time.time() - seconds:
+            continue
+        if entry.is_dir():
+            import shutil
+
+            shutil.rmtree(entry.path, ignore_errors=True)
+        else:
+            os.unlink(entry.path)

@@ -31,8 +31,8 @@ if TYPE_CHECKING:
     from common.events import ToolEvent
     from common.reply import Reply
     from common.stage import Stage
-    from recipes.engines.changes.ownership import StoredFiles
     from recipes.engines.guard.rules import Verdict
+    from recipes.engines.guard.stored_files import StoredFiles
 
 
 def _loosens_rules(project: dict[str, str], user: dict[str, str]) -> bool:
@@ -168,7 +168,7 @@ def configured_settings(
     loaded: list[StoredFiles] = []
 
     def store() -> StoredFiles:
-        from recipes.engines.changes.ownership import StoredFiles
+        from recipes.engines.guard.stored_files import StoredFiles
 
         if not loaded:
             loaded.append(StoredFiles(config, session_id, context))

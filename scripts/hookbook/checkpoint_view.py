@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import difflib
+import os
 import stat
+from collections.abc import Sequence
 from datetime import date, datetime
 
 from common import credentials
@@ -23,14 +25,19 @@ MAX_DIFF_BYTES = 1_000_000
 _STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
-def load_trees(console: Console) -> dict[str, list[Checkpoint]]:
-    """The checkpoints of the project, up to this moment; outside git, of its repositories too."""
+def load_trees(console: Console, words: Sequence[str] = ()) -> dict[str, list[Checkpoint]]:
+    """The checkpoints of the project up to this moment, by tree, with the project's own first.
+
+    The others are its repositories if it is outside git, and those of absolute paths in `words`.
+    """
     root = locations.outermost(console.project.root)
     with contextlib.suppress(OSError):  # a full store can still be read
         recorder.catch_up(root, console.config)
     roots = [root]
     for session_id in locations.sessions(root)[:1]:
         roots += Snapshot.load(root, session_id).nested
+    for path in filter(os.path.isabs, words):
+        roots.append(locations.root_of(os.path.realpath(path) + os.sep, root))
     return {tree: history.load(tree) for tree in roots}
 
 

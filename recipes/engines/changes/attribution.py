@@ -5,16 +5,14 @@ from __future__ import annotations
 import os
 import time
 
+from common.file_tree import changed_at
 from recipes.engines import file_kinds
 from recipes.engines.changes import calls, locations, steps
+from recipes.engines.changes.calls import WritingCall
+from recipes.engines.changes.scan import Scan
 from recipes.engines.changes.snapshot import AGENTS, CLEAN, PERSONS
 from recipes.engines.changes.steps import AGENT, CHECKOUT, GIT, OTHER, PERSON, UNSURE, Delta, Step
-from recipes.engines.changes.versions import ABSENT, blob_id, changed_at
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from recipes.engines.changes.calls import WritingCall
-    from recipes.engines.changes.scan import Scan
+from recipes.engines.changes.versions import ABSENT, UNCOPIED, blob_id
 
 # How much speaks for a call having made a change.
 _NOTHING, _WAS_OPEN, _WAS_BRIEF, _NAMES_IT = range(4)
@@ -46,27 +44,25 @@ class Attribution:
         self._holders = {name: path for path, name in self._persons.items() if name != _EMPTY}
         self._arrived = {delta.after.name for delta in scan.deltas}
         self._took_work = any(delta.shared and delta.after is ABSENT for delta in scan.deltas)
-        #: The person's work that a call deleted or reverted without naming it.
-        self.lost: list[tuple[Step, Delta]] = []
 
-    def steps(self) -> list[Step]:
-        for delta in self._scan.deltas:
+    def make_steps(self) -> list[Step]:
+        scan = self._scan
+        for delta in scan.deltas:
             self._credit(delta)
-        is_blind = not self._scan.is_whole or self._scan.survey.overflowed
         commands = [call for call in self._calls if not call.is_edit]
-        if commands and (is_blind or "" in self._scan.survey.unseen):
+        if commands and not scan.is_complete:
             self._step(UNSURE, commands[0], during_call=True).partial = True
-        made = [step for step in self._steps.values() if step.edits or step.partial]
-        return sorted(made, key=lambda step: step.by != CHECKOUT)
+        if commands and commands[0].state == calls.RUNNING:
+            self._step(AGENT, commands[0], during_call=False).uncopied += scan.vanished_unseen()
+        self._step(PERSON, None, during_call=False).caps = scan.new_caps
+        self._step(steps.STAGED, None, during_call=False).edits = scan.unstaged
+        return [s for s in self._steps.values() if s.edits or s.partial or s.uncopied or s.caps]
 
     def _credit(self, delta: Delta) -> None:
         evidence, call = self._best_evidence(delta)
         by = self._author(delta, evidence, call)
-        if by in (PERSON, OTHER):
-            call = None
         origin = None
         if call and by in (AGENT, GIT) and delta.after is not ABSENT:
-            self._split_off_checkout(delta, call)
             origin = self._trace(delta, call)
             if origin and origin[1] == delta.after.name and not call.is_edit:
                 by = GIT
@@ -76,11 +72,11 @@ class Attribution:
         if origin and origin[0]:
             step.origins[delta.path] = origin
         self._set_work(delta, by, is_derived=bool(origin))
-        if call and evidence != _NAMES_IT and self._loses_work(delta, call):
-            self.lost.append((step, delta))
+        if call and by != OTHER:
+            self._note_loss(delta, step, call, is_named=evidence == _NAMES_IT)
 
     def _affects_tests(self, delta: Delta, call: WritingCall | None) -> bool:
-        """Not so an ignored file that a program wrote, such as a test's database."""
+        """Whether it came during a call, and is no ignored by-product like a test's database."""
         if not self._calls or os.path.isabs(delta.path):
             return False
         if file_kinds.is_env_file(delta.path) or (call and call.is_edit):
@@ -88,7 +84,7 @@ class Attribution:
         return not self._scan.survey.is_ignored(delta.path)
 
     def _is_worth_logging(self, delta: Delta, step: Step) -> bool:
-        """Not so a build's new file, or the bulk of those that follow HEAD."""
+        """False for a build's new file, and for the bulk of those that follow HEAD."""
         is_new = step.by == UNSURE and delta.before is ABSENT
         if is_new and self._scan.survey.may_be_output(delta.path):
             return False
@@ -125,42 +121,42 @@ class Attribution:
             return OTHER
         if call is None:
             return PERSON
-        is_restored = self._scan.is_committed(delta.path) and not self._was_committed_now(delta)
-        checked_out = call.checks_out and call.state == calls.RUNNING
-        if evidence != _NAMES_IT and self._follows_head(delta) and is_restored:
-            return CHECKOUT if checked_out or evidence == _WAS_BRIEF else UNSURE
-        if evidence == _WAS_OPEN:
-            return GIT if checked_out and is_restored and delta.after is not ABSENT else UNSURE
-        if call.is_edit or delta.after is ABSENT:
-            return AGENT
-        if call.applies_saved_work or (call.checks_out and evidence != _NAMES_IT):
-            return AGENT if self._was_committed_now(delta) and not call.applies_saved_work else GIT
-        return GIT if is_restored and (call.checks_out or evidence != _NAMES_IT) else AGENT
+        checks_out = call.checks_out and call.state == calls.RUNNING
+        if evidence == _WAS_OPEN and not (checks_out and self._is_restored(delta)):
+            return UNSURE
+        if evidence != _NAMES_IT and self._is_restored(delta) and self._follows_head(delta):
+            return CHECKOUT
+        if delta.after is ABSENT or call.is_edit:
+            return UNSURE if evidence == _WAS_OPEN else AGENT
+        return GIT if self._is_brought_in(delta, call, is_named=evidence == _NAMES_IT) else AGENT
+
+    def _is_brought_in(self, delta: Delta, call: WritingCall, *, is_named: bool) -> bool:
+        """Whether a command's change took its content from git or a patch."""
+        survey = self._scan.survey
+        if call.applies_saved_work or (delta.path in survey.moved and not survey.only_committed):
+            return True
+        if is_named:
+            return call.checks_out and self._is_restored(delta)
+        return self._is_restored(delta) or (call.checks_out and not self._was_committed_now(delta))
+
+    def _is_restored(self, delta: Delta) -> bool:
+        """Whether the file is now as in a commit that is older than the change."""
+        return self._scan.is_committed(delta.path) and not self._was_committed_now(delta)
 
     def _follows_head(self, delta: Delta) -> bool:
-        """Whether the file was as committed before and after HEAD moved."""
+        """Whether the file was as committed, and the new HEAD has it otherwise."""
         file = self._snapshot.files.get(delta.path)
-        was_clean = file is None or file.work == CLEAN
-        is_moved = delta.path in self._scan.survey.moved
-        return is_moved and was_clean and self._scan.is_committed(delta.path)
+        return delta.path in self._scan.survey.moved and (file is None or file.work == CLEAN)
 
     def _was_committed_now(self, delta: Delta) -> bool:
         return delta.path in self._scan.survey.moved and self._scan.survey.only_committed
-
-    def _split_off_checkout(self, delta: Delta, call: WritingCall) -> None:
-        """A file that was pulled and then edited has had two changes."""
-        old, new = self._scan.survey.moved.get(delta.path, (None, None))
-        is_pulled = not self._scan.survey.only_committed and delta.path in self._scan.survey.dirty
-        if old and new and is_pulled and delta.before.matches(old):
-            self._step(CHECKOUT, call, during_call=True).edits.append(Delta(delta.path, old, new))
-            delta.before = new
 
     def _trace(self, delta: Delta, call: WritingCall) -> list[str] | None:
         """The path and blob id of the person's work that has come into this file, if any has.
 
         The path is empty if that work was not in the tree, so that this may be the only copy.
         """
-        if self._scan.is_committed(delta.path) and not self._was_committed_now(delta):
+        if self._is_restored(delta):
             return None
         root = self._snapshot.root
         name = delta.after.name
@@ -193,17 +189,21 @@ class Attribution:
         is_back = departed.get(delta.after.name) == AGENTS and delta.after.name not in self._holders
         file.work = AGENTS if is_back or (by == AGENT and not is_mixed) else PERSONS
 
-    def _loses_work(self, delta: Delta, call: WritingCall) -> bool:
-        is_gone = delta.after is ABSENT or self._scan.is_committed(delta.path)
-        if not delta.shared or not is_gone or delta.path in self._scan.survey.moved:
-            return False
-        if call.stashes or call.state != calls.RUNNING:
-            return False
-        return delta.before.name not in self._arrived and not self._scan.survey.may_be_output(
-            delta.path
-        )
+    def _note_loss(self, delta: Delta, step: Step, call: WritingCall, *, is_named: bool) -> None:
+        """Note content with no copy, and the person's work if it was deleted or reverted."""
+        if call.state != calls.RUNNING or self._scan.survey.may_be_output(delta.path):
+            return
+        is_gone = delta.after is ABSENT or self._is_restored(delta)
+        is_moved = call.stashes or delta.before.name in self._arrived
+        is_lost = delta.shared and is_gone and not is_moved and not is_named
+        if delta.before.source == UNCOPIED and (is_lost or step.by != UNSURE):
+            step.uncopied.append(delta.path)
+        elif is_lost:
+            step.lost.append(delta.path)
 
     def _step(self, by: str, call: WritingCall | None, *, during_call: bool) -> Step:
+        if by == OTHER:
+            call = None
         key = (by, call.id if call else "", during_call)
         if key not in self._steps:
             step = Step(by, call.batch, call.label) if call else Step(by, f"{by}-{time.time_ns()}")
@@ -223,17 +223,13 @@ def _time_of(file: str) -> int:
 def _logged_elsewhere(scan: Scan) -> set[tuple[str, str, str]]:
     """Both sides of each change that an undo or another agent has made since the last snapshot."""
     snapshot = scan.snapshot
-    since = snapshot.looked / 1e9
     own_log = steps.file_of(snapshot.root, snapshot.session_id)
     saved = locations.snapshot_file(snapshot.root, snapshot.session_id)
-    saved_at = os.path.getmtime(saved) if snapshot.looked else 0
     sides = set()
-    for log in steps.files(snapshot.root):
-        if log == own_log or os.path.getmtime(log) < saved_at:
+    for log in steps.files(snapshot.root) if snapshot.looked else ():
+        if log == own_log or os.path.getmtime(log) < os.path.getmtime(saved):
             continue
-        for step in steps.newest_first(log):
-            if step.time < since:
-                break
+        for step in steps.read_back(log, lambda step: step.time < snapshot.looked / 1e9):
             for delta in step.edits if step.by in (AGENT, GIT, CHECKOUT, steps.UNDO) else ():
                 sides.add((delta.path, "from", delta.before.name))
                 sides.add((delta.path, "to", delta.after.name))

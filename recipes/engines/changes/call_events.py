@@ -8,9 +8,10 @@ import time
 from common import credentials, events, state
 from common.config import Config
 from common.runtime import idle
-from recipes.engines.changes import calls, intent, locations, pruning, shell_start, steps
+from recipes.engines.changes import calls, intent, locations, pruning, steps
 from recipes.engines.changes.calls import BACKGROUND, DOUBTFUL, OVER, RUNNING, WAITING, WritingCall
 from recipes.engines.changes.recorder import Recorder, catch_up
+from recipes.engines.client import before_command
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,88 +26,79 @@ _MOVED_TO_BACKGROUND = "background with ID"
 _REPORT_SECONDS = 0.5  # from a call's end to the hook that hears of it
 
 
-def handle(event: events.Event, context: Context) -> list[dict[str, Any]]:
-    """Bring the record up to date. Returns the news, if this event can deliver it."""
-    is_proposal = isinstance(event, (events.PreToolUse, events.PreSkillShellCommand))
-    upcoming = snapshot_before(context) if is_proposal else None
-    if isinstance(event, events.SessionStart):
+def handle(event: events.Event, context: Context) -> None:
+    """Bring the record up to date."""
+    if isinstance(event, events.PreToolUse):
+        snapshot_before(context)
+    elif isinstance(event, events.SessionStart):
         catch_up(locations.outermost(context.project.root), context.config, but=event.session_id)
-    with recorder_for(context) as recorder:
-        if isinstance(event, events.PreToolUse) and upcoming:
-            _begin(recorder, upcoming, context)
-        elif handler := _HANDLERS.get(event.hook_event_name):
-            handler(recorder, event, context)
-        _wake_hooks(recorder)
-        if not isinstance(event, (events.PostToolBatch, events.UserPromptSubmit)):
-            return []
-        news = recorder.news
-        recorder.news = []
-        return news
+    if event.hook_event_name in _HANDLERS:
+        with recorder_for(context) as recorder:
+            _HANDLERS[event.hook_event_name](recorder, event, context)
+            _wake_hooks(recorder)
 
 
 def recorder_for(context: Context) -> Recorder:
     return Recorder(context.event.session_id, context.config, context.recipe.name)
 
 
-def snapshot_before(context: Context) -> WritingCall | None:
-    """End the agent's earlier calls, and take the snapshot before this one, once for all recipes.
-
-    Returns the call, unless it only reads.
-    """
+def snapshot_before(context: Context) -> None:
+    """End the agent's earlier calls, and take the snapshot before this one. Once is enough."""
     event = context.event
-    assert isinstance(event, events.ToolEvent)
-    if _UPCOMING not in context.shared:
-        may_write = intent.may_write(event, context.project.cwd, context.shared)
-        upcoming = intent.describe(event, context) if may_write else None
-        with recorder_for(context) as recorder:
-            earlier = recorder.calls_of(event.agent_id)
-            if not (upcoming and any(_is_same(call, upcoming) for call in earlier)):
-                recorder.end(earlier, upcoming)
-        context.shared[_UPCOMING] = upcoming
-    found: WritingCall | None = context.shared[_UPCOMING]
-    return found
+    if _UPCOMING in context.shared or not isinstance(event, events.ToolEvent):
+        return
+    upcoming = None
+    if context.earlier.decision == "deny":
+        calls.note_reader(event, event)
+    elif intent.may_write(event, context.project.cwd, context.shared):
+        upcoming = intent.describe(event, context)
+    with recorder_for(context) as recorder:
+        earlier = recorder.calls_of(event.agent_id)
+        if not any(_is_same(call, upcoming) for call in earlier):
+            recorder.end(earlier, upcoming)
+    context.shared[_UPCOMING] = upcoming
 
 
-def _is_same(call: WritingCall, other: WritingCall) -> bool:
+def _is_same(call: WritingCall, other: WritingCall | None) -> bool:
     """A plugin and a copied tree both hear of each call."""
-    return (call.id, call.label) == (other.id, other.label) and call.state != OVER
+    return other is not None and (call.id, call.label) == (other.id, other.label)
 
 
-def _begin(recorder: Recorder, call: WritingCall, context: Context) -> None:
-    earlier = recorder.calls_of(call.agent)
-    if any(_is_same(one, call) for one in earlier):
+def _before_call(recorder: Recorder, event: events.PreToolUse, context: Context) -> None:
+    call = context.shared[_UPCOMING]
+    earlier = recorder.calls_of(event.agent_id)
+    if call is None or any(_is_same(one, call) for one in earlier):
         return
     call.batch = earlier[0].batch if earlier else call.id
     call.state = {"deny": OVER, "ask": WAITING}.get(context.earlier.decision, RUNNING)
     call.started = time.time()
-    call.in_shell = context.event.raw.get("tool_name") in events.SHELL_TOOLS
+    call.in_shell = event.tool_name in events.SHELL_TOOLS
     recorder.calls.append(call)
 
 
 def _wake_hooks(recorder: Recorder) -> None:
     """Only the shell, and the hook after a call, can tell when a call that waits has run."""
-    waiting = [call for call in recorder.calls if call.state == WAITING]
-    idle.wake(_AFTER_A_CALL, recorder.session_id, awake=bool(waiting))
-    unstarted = [
-        call for call in recorder.calls if call.in_shell and call.state in (RUNNING, WAITING)
-    ]
-    if unstarted:
-        shell_start.arm(recorder.session_id, recorder.project, at_once=bool(waiting))
+    session_id = recorder.session_id
+    is_waiting = any(call.state == WAITING for call in recorder.calls)
+    idle.wake(_AFTER_A_CALL, session_id, awake=is_waiting)
+    if any(call.awaits_shell for call in recorder.calls):
+        arguments = [session_id, recorder.project.cwd, recorder.project.launch_dir]
+        before_command.arm(session_id, f"{__name__}.at_shell_start", arguments, at_once=is_waiting)
     else:
-        shell_start.disarm(recorder.session_id)
+        before_command.disarm(session_id)
 
 
 def at_shell_start(session_id: str, cwd: str, launch_dir: str, shell_text: str) -> None:
     """The shell is about to run a command that had to wait. Keep what was saved meanwhile."""
     with Recorder(session_id, Config(cwd, launch_dir)) as recorder:
-        pending = [c for c in recorder.calls if c.in_shell and c.state in (RUNNING, WAITING)]
+        pending = [call for call in recorder.calls if call.awaits_shell]
+        waiting = [call for call in pending if call.state == WAITING]
         starting = [call for call in pending if _is_command_of(call, shell_text)]
-        if not starting:  # the shell does not show its command, or a hook has rewritten it
-            starting = [call for call in pending if call.state == WAITING and not shell_text]
+        if not shell_text:  # this shell does not show its command
+            starting = waiting
         for call in starting:
             call.state = OVER
-        waiting = [call for call in pending if call.state == WAITING]
-        recorder.snapshot([r for call in starting + waiting for r in call.roots], *starting[:1])
+        recorder.snapshot([root for call in starting + waiting for root in call.roots], starting)
         for call in starting:
             call.state = RUNNING
             call.started = time.time()
@@ -140,12 +132,11 @@ def _after_call(recorder: Recorder, event: events.PostToolUse, context: Context)
         failed_edit = call.is_edit and isinstance(event, events.PostToolUseFailure)
         call.state = OVER if failed_edit else RUNNING
         call.is_reported = True
+        call.started = 0  # so long ago that it was not brief
         if "duration_ms" in event.raw:
             seconds = min(event.duration_ms / 1000, call.timeout)
             call.started = time.time() - seconds
             call.not_before = _file_clock(event.session_id) - int((seconds + _REPORT_SECONDS) * 1e9)
-        else:
-            call.started = 0
         recorder.end([call])
 
 
@@ -167,9 +158,7 @@ def _after_batch(recorder: Recorder, event: events.PostToolBatch, context: Conte
         if call and call.state != BACKGROUND:
             _apply_result(call, str(reported.tool_response))
             call.batch = call.batch if call.batch in ids else call.id
-    for call in own:
-        if call.id not in ids and call.state == RUNNING:
-            call.state = DOUBTFUL
+    _doubt([call for call in own if call.id not in ids])
     _close(recorder, recorder.calls_of(event.agent_id))
 
 
@@ -234,7 +223,7 @@ def _at_prompt(recorder: Recorder, event: events.UserPromptSubmit, context: Cont
     _doubt(own)
     # The client reports a prompt as it is queued, so a call may still be running.
     if all(call.state == OVER or call.is_overdue for call in own):
-        _take_stock(recorder, own)
+        _snapshot_project(recorder, own)
     if calls.starts_turn(event):
         label = intent.masked_label(event.prompt) if recorder.limits.for_undo else ""
         step = steps.Step(steps.PROMPT, f"prompt-{time.time_ns()}", label)
@@ -245,25 +234,23 @@ def _at_prompt(recorder: Recorder, event: events.UserPromptSubmit, context: Cont
 
 def _at_session_start(recorder: Recorder, event: events.SessionStart, context: Context) -> None:
     pruning.prune_daily(locations.outermost(context.project.root), recorder.limits)
-    shell_start.connect(event.session_id)
+    before_command.connect(recorder.session_id)
     _doubt(recorder.calls)
-    _take_stock(recorder, recorder.calls)
+    _snapshot_project(recorder, recorder.calls)
 
 
-def _take_stock(recorder: Recorder, abandoned: list[WritingCall]) -> None:
+def _snapshot_project(recorder: Recorder, abandoned: list[WritingCall]) -> None:
     """Take a thorough snapshot of the project, after which the `abandoned` calls are dropped."""
     roots = [root for call in recorder.calls for root in call.roots]
     recorder.snapshot([locations.outermost(recorder.project.root), *roots], thorough=True)
-    recorder.calls = [
-        call
-        for call in recorder.calls
-        if call not in abandoned and not (call.state == DOUBTFUL and call.is_overdue)
-    ]
+    dead = [call for call in recorder.calls if call.state == DOUBTFUL and call.is_overdue]
+    recorder.calls = [call for call in recorder.calls if call not in abandoned + dead]
 
 
 _HANDLERS: dict[str, Any] = {
     "SessionStart": _at_session_start,
     "UserPromptSubmit": _at_prompt,
+    "PreToolUse": _before_call,
     "PermissionRequest": _at_permission_request,
     "PostToolUse": _after_call,
     "PostToolUseFailure": _after_call,

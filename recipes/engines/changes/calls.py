@@ -22,6 +22,7 @@ FAILED = "changes.failed"
 MAX_LABEL_LENGTH = 400
 #: A command that runs for longer gives the person time to save a file.
 BRIEF_SECONDS = 3
+_MAX_WAIT_SECONDS = 24 * 3600
 
 RUNNING = "running"
 WAITING = "waiting"  # for the person's permission
@@ -66,7 +67,12 @@ class WritingCall(Fields):
 
     @property
     def is_overdue(self) -> bool:
-        return self.state != BACKGROUND and time.time() > self.started + self.timeout
+        allowed = self.timeout if self.state in (RUNNING, DOUBTFUL, OVER) else _MAX_WAIT_SECONDS
+        return time.time() > self.started + allowed
+
+    @property
+    def awaits_shell(self) -> bool:
+        return self.in_shell and self.state in (RUNNING, WAITING)
 
     def names(self, file: str, *, deleted: bool) -> bool:
         """Whether its effects include this change of a file."""
@@ -119,7 +125,7 @@ def id_of(call: ToolCall) -> str:
 
 
 def note_reader(event: Event, call: ToolCall) -> None:
-    """Remember that a call only reads, so that its command need not be parsed again."""
+    """Remember that a call writes nothing, so that its command need not be parsed again."""
     state.append(_readers_file(event), f"{id_of(call)}\n".encode())
 
 

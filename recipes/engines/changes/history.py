@@ -6,11 +6,7 @@ import os
 
 from common import state
 from recipes.engines.changes import steps
-from recipes.engines.changes.steps import AGENT, IN_AGENTS_BATCH, OTHER, PROMPT, UNDO, UNSURE
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from recipes.engines.changes.steps import Delta, Step
+from recipes.engines.changes.steps import AGENT, IN_AGENTS_BATCH, PROMPT, UNDO, Delta, Step
 
 ID_LENGTH = 6
 #: The kind of checkpoint inside a batch, before a call that changes one of its files again.
@@ -47,7 +43,7 @@ class Checkpoint:
 
     @property
     def unsure_paths(self) -> set[str]:
-        return {edit.path for step in self.steps if step.by == UNSURE for edit in step.edits}
+        return {edit.path for step in self.steps if step.by == steps.UNSURE for edit in step.edits}
 
 
 def id_of(session: str, batch: str) -> str:
@@ -70,7 +66,7 @@ def _of_session(log: str) -> list[Checkpoint]:
     session = os.path.basename(log).removesuffix(steps.ENDING)
     batches: dict[str, list[Checkpoint]] = {}  # each batch's own, and then those inside it
     turn = None
-    for step in filter(lambda step: step.by != OTHER, steps.read(log)):
+    for step in filter(lambda step: step.by != steps.OTHER, steps.read(log)):
         group = batches.setdefault(step.batch, [Checkpoint(session, step, step.batch)])
         if not {edit.path for edit in step.edits}.isdisjoint(group[0].paths):
             group.append(Checkpoint(session, step, f"{step.batch} {len(group)}"))
@@ -91,15 +87,3 @@ def from_then_on(checkpoints: list[Checkpoint], chosen: Checkpoint) -> list[Chec
     kinds = (UNDO,) if chosen.kind == UNDO else (AGENT, CALL, PROMPT)
     later = checkpoints[checkpoints.index(chosen) :]
     return [one for one in later if one.session == chosen.session and one.kind in kinds]
-
-
-def undone_last_turn(root: str, session_id: str) -> list[str]:
-    """The files that undo changed between a session's last two prompts."""
-    try:
-        undos = steps.read(steps.file_of(root, steps.UNDO_SESSION))
-        log = steps.read(steps.file_of(root, session_id), [PROMPT]) if undos else []
-    except OSError:
-        return []
-    prompts = [step.time for step in log if step.by == PROMPT]
-    lately = [step for step in undos if len(prompts) > 1 and step.time > prompts[-2]]
-    return sorted({edit.path for step in lately for edit in step.edits})

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-import stat
 
-from common import git, repository
+from common import git, git_objects, repository
+from common.file_tree import FileTree
 from recipes.engines.changes import locations
 from recipes.engines.changes.contents import Contents
 from recipes.engines.changes.versions import ABSENT, Version
@@ -24,6 +24,7 @@ def lay_out(snapshot: Snapshot, folder: str, trusts: Callable[[str], bool]) -> b
     try:
         versions = _committed(snapshot, "", snapshot.heads.get("", ""))
         versions.update((path, file.version) for path, file in snapshot.files.items())
+        tree = FileTree(os.path.realpath(folder))
         contents = Contents(snapshot.root, trusts)
         contents.expect(versions.items())
         for path, version in versions.items():
@@ -31,7 +32,7 @@ def lay_out(snapshot: Snapshot, folder: str, trusts: Callable[[str], bool]) -> b
                 continue
             data = contents.read(path, version)
             if data is not None:
-                _write(locations.absolute(folder, path), data, version)
+                tree.write(path, data, version.mode)
             elif not git.git(snapshot.root, "check-ignore", "--", path, trusted=True, ok=(0, 1)):
                 return False
     except (OSError, git.GitError):
@@ -45,22 +46,10 @@ def _committed(snapshot: Snapshot, prefix: str, commit: str) -> dict[str, Versio
     if not commit or not repository.git_dir(place):
         return {}
     versions = {}
-    for row in git.records(git.git(place, "ls-tree", "-rz", commit, trusted=True)):
-        about, _, name = row.partition("\t")
-        mode, kind, object_id = about.split()
-        if kind == "commit":
+    for name, (mode, object_id) in git_objects.files_of(place, commit):
+        if mode == git_objects.SUBMODULE_MODE:
             inner = f"{prefix}{name}/"
             versions.update(_committed(snapshot, inner, snapshot.heads.get(inner, object_id)))
         else:
             versions[prefix + name] = Version.in_git(mode, object_id)
     return versions
-
-
-def _write(file: str, data: bytes, version: Version) -> None:
-    os.makedirs(os.path.dirname(file), exist_ok=True)
-    if version.is_link:
-        os.symlink(os.fsdecode(data), file)
-        return
-    with open(file, "xb") as opened:
-        opened.write(data)
-    os.chmod(file, stat.S_IMODE(version.mode))

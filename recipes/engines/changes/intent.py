@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from common import credentials, repository
+from common import credentials
 from common.events import EDIT_TOOLS, SHELL_TOOLS
 from common.paths import is_within
 from recipes.engines.changes import calls, locations
@@ -128,7 +128,7 @@ def _roots(writer: calls.WritingCall, commands: list[Command], project_root: str
     for command in commands:
         folder = GitCall(command).directory if command.name == "git" else command.path(".")
         folders.append(_real_path(folder))
-    roots = [] if writer.is_edit else [project_root]
+    roots = [] if writer.is_edit else [locations.outermost(project_root)]
     for folder in filter(None, dict.fromkeys(folders)):
-        roots.append(repository.find_root(folder) or project_root)
-    return list(dict.fromkeys(map(locations.outermost, dict.fromkeys(roots))))
+        roots.append(locations.root_of(folder + os.sep, project_root))
+    return list(dict.fromkeys(roots))

@@ -50,8 +50,25 @@ def _has_submodule(root: str, path: str) -> bool:
 
 
 def root_of(file: str, project_root: str) -> str:
-    """The tree that records a file: its repository, or else the project, wherever the file lies."""
-    return outermost(repository.find_root(os.path.dirname(file)) or project_root)
+    """The tree that records a file: its repository, or else the project, wherever the file lies.
+
+    A repository of dotfiles is no such tree, or one named file would have all the home copied.
+    """
+    found = repository.find_root(os.path.dirname(file))
+    return outermost(found if found and not holds_home(found) else project_root)
+
+
+def holds_home(folder: str) -> bool:
+    return is_within(os.path.realpath(os.path.expanduser("~")), folder)
+
+
+def roots_of(session_id: str) -> list[str]:
+    """The trees that a session has snapshots of."""
+    return texts(state.session_store(session_name(session_id)).load("changes").get("roots"))
+
+
+def texts(stored: object) -> list[str]:
+    return [item for item in stored if isinstance(item, str)] if isinstance(stored, list) else []
 
 
 def relative(root: str, file: str) -> str:

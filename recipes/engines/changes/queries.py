@@ -17,7 +17,7 @@ from common.events import PostToolBatch
 from common.paths import is_within
 from recipes.engines.changes import calls, locations, steps
 from recipes.engines.changes.snapshot import Snapshot
-from recipes.engines.changes.steps import AGENT, CHECKOUT, GIT, PROMPT, STAGED, UNSURE
+from recipes.engines.changes.steps import AGENT, CHECKOUT, GIT, PROMPT, STAGED, UNSURE, Delta, Step
 from recipes.engines.changes.versions import ABSENT
 
 TYPE_CHECKING = False
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
     from common.context import Context
-    from recipes.engines.changes.steps import Delta, Step
 
 _REWRITE_SECONDS = 120
 
@@ -89,34 +88,32 @@ def in_batch(context: Context) -> list[Change]:
     if not isinstance(event, PostToolBatch):
         return []
     ids = [calls.id_of(call) for call in event.calls]
-    return _changes(event.session_id, "", context.project.trusts, lambda log: steps.read(log, ids))
+    return _changes(context, "", lambda log: steps.read(log, ids))
 
 
 def since_prompt(context: Context, within: str = "") -> list[Change]:
     """Since the person's last prompt, by any agent of the session. `within` is a real folder."""
-    read = _reader_back_to(lambda step: step.by == PROMPT)
-    return _changes(context.event.session_id, within, context.project.trusts, read)
+    return _changes(context, within, lambda log: steps.read_back(log, lambda s: s.by == PROMPT))
 
 
 def since_start(context: Context, within: str = "") -> list[Change]:
     """Since the session began, whether or not the changes have been committed."""
-    return _changes(context.event.session_id, within, context.project.trusts, steps.read)
+    return _changes(context, within, steps.read)
 
 
 def since(context: Context, moment: float) -> list[Change]:
     """What was recorded after a `time.time()`."""
-    read = _reader_back_to(lambda step: step.time <= moment)
-    return _changes(context.event.session_id, "", context.project.trusts, read)
+    return _changes(context, "", lambda log: steps.read_back(log, lambda s: s.time <= moment))
 
 
 def has_record(session_id: str) -> bool:
     """False if no earlier event of the session was seen, or none could be stored."""
-    return bool(_roots(session_id))
+    return bool(locations.roots_of(session_id))
 
 
 def changed_files(session_id: str, within: str = "") -> list[Change]:
     """The files that the agent wrote or deleted in a session, latest last. It only reads."""
-    changes = _changes(session_id, within, lambda _: False, steps.read)
+    changes = _session_changes(session_id, within, lambda _: False, steps.read)
     return [change for change in changes if change.written]
 
 
@@ -129,11 +126,12 @@ def token(context: Context) -> str:
     session_id = context.event.session_id
     root = locations.outermost(context.project.root)
     try:
-        if calls.RECORDER in context.shared and _is_writing(context):
+        is_writing = any(call.state != calls.OVER for call in calls.load(session_id))
+        if is_writing and calls.RECORDER in context.shared:
             with context.shared[calls.RECORDER](context) as recorder:
                 recorder.snapshot([root])
         snapshot = Snapshot.load(root, session_id)
-        is_purged = not snapshot.looked and root in _roots(session_id)
+        is_purged = not snapshot.looked and root in locations.roots_of(session_id)
         # A store that takes no write now may have missed a change.
         state.write_atomically(os.path.join(locations.project_folder(root), "writable"), b"\n")
         if not is_purged and calls.FAILED not in context.shared:
@@ -142,10 +140,6 @@ def token(context: Context) -> str:
     except OSError:
         pass
     return os.urandom(8).hex()
-
-
-def _is_writing(context: Context) -> bool:
-    return any(call.state != calls.OVER for call in calls.load(context.event.session_id))
 
 
 def changed_during_calls(context: Context, moment: float = 0) -> list[str] | None:
@@ -161,7 +155,7 @@ def changed_during_calls(context: Context, moment: float = 0) -> list[str] | Non
         return None
     paths: set[str] = set()
     for tree in (root, *initial.nested):
-        log = _reader_back_to(lambda step: step.time <= moment)(steps.file_of(tree, session_id))
+        log = steps.read_back(steps.file_of(tree, session_id), lambda step: step.time <= moment)
         for step in filter(lambda step: step.during_call, log):
             if step.partial:
                 return None
@@ -222,28 +216,15 @@ class Rewriting:
         return f"rewrite-{time.time_ns()}"
 
 
-def _roots(session_id: str) -> list[str]:
-    roots = state.session_store(locations.session_name(session_id)).load("changes").get("roots")
-    return [root for root in roots if isinstance(root, str)] if isinstance(roots, list) else []
+def _changes(context: Context, within: str, read: Callable[[str], list[Step]]) -> list[Change]:
+    return _session_changes(context.event.session_id, within, context.project.trusts, read)
 
 
-def _reader_back_to(is_too_old: Callable[[Step], bool]) -> Callable[[str], list[Step]]:
-    def read(log: str) -> list[Step]:
-        recent = []
-        for step in steps.newest_first(log):
-            if is_too_old(step):
-                break
-            recent.append(step)
-        return recent[::-1]
-
-    return read
-
-
-def _changes(
+def _session_changes(
     session_id: str, within: str, trusts: Callable[[str], bool], read: Callable[[str], list[Step]]
 ) -> list[Change]:
     changes = []
-    for root in _roots(session_id):
+    for root in locations.roots_of(session_id):
         changes += _net(root, read(steps.file_of(root, session_id)), trusts)
     return [change for change in changes if is_within(change.file, within or change.root)]
 

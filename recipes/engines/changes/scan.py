@@ -3,38 +3,22 @@
 from __future__ import annotations
 
 import os
-import stat
 import time
 
-from common import git
-from common.paths import is_within
+from common import git, git_objects
+from common.file_tree import FileTree, changed_at, signature
 from recipes.engines import file_kinds
 from recipes.engines.changes import locations, recovery
 from recipes.engines.changes.contents import Contents
-from recipes.engines.changes.limits import MB
-from recipes.engines.changes.snapshot import CLEAN, PERSONS, FileState, is_listed
+from recipes.engines.changes.limits import MB, Limits
+from recipes.engines.changes.snapshot import CLEAN, PERSONS, FileState, Snapshot, is_listed
 from recipes.engines.changes.steps import Delta
 from recipes.engines.changes.survey import Survey
-from recipes.engines.changes.versions import (
-    ABSENT,
-    COPIED,
-    UNCOPIED,
-    UNKNOWN,
-    Copies,
-    Tree,
-    Version,
-    changed_at,
-    checkout_mode,
-    signature,
-    uncopied,
-)
+from recipes.engines.changes.versions import ABSENT, COPIED, UNCOPIED, UNKNOWN, Copies, Version
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-
-    from recipes.engines.changes.limits import Limits
-    from recipes.engines.changes.snapshot import Snapshot
 
 MAX_COPIES = 5_000
 MAX_COPIED_BYTES = 100 * MB
@@ -42,6 +26,8 @@ MAX_COPY_SECONDS = 8
 #: Files that git does not list as changed, and that are kept for their exact bytes and modes.
 MAX_UNLISTED = 1_000
 MAX_MODES_CHECKED = 5_000
+MAX_MODES_KEPT = 200
+_TOO_MUCH = "some files (too much to copy at once)"
 _SECOND = 10**9
 _GIT_REST = 600 * _SECOND
 
@@ -55,7 +41,7 @@ class Scan:
     def __init__(self, snapshot: Snapshot, limits: Limits, trusts: Callable[[str], bool]) -> None:
         self.snapshot = snapshot
         self.survey = Survey(snapshot, trusts)
-        self.tree = Tree(snapshot.root)
+        self.tree = FileTree(snapshot.root)
         self.copies = Copies(snapshot.root)
         self.deltas: list[Delta] = []
         #: The deltas of content that has left the index, which alone held it.
@@ -67,6 +53,17 @@ class Scan:
         self._began = time.time_ns()
         self._named: set[str] = set()
         self._copy_count = 0
+        self._is_late = False  # a call has run before the first snapshot
+        self._earlier_caps = list(snapshot.left_out)
+
+    @property
+    def new_caps(self) -> list[str]:
+        return [text for text in self.snapshot.left_out if text not in self._earlier_caps]
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every change to a file that is no output would have been found."""
+        return self.is_whole and not self.survey.overflowed and "" not in self.survey.unseen
 
     def list_tree(self, *, thorough: bool) -> None:
         """`thorough` also finds what `git status` overlooks, and copies that have gone."""
@@ -76,10 +73,11 @@ class Scan:
         try:
             self.survey.take(with_ignored=self._limits.for_undo)
             if self.survey.heads and (thorough or not snapshot.looked):
-                overlooked = recovery.overlooked_files(snapshot.root, [])
+                overlooked = git_objects.overlooked_files(snapshot.root, [])
                 snapshot.overlooked = set(overlooked[:MAX_UNLISTED])
             if self.survey.heads and not snapshot.looked and self._limits.for_undo:
-                self._named.update(self._with_unusual_modes())
+                unusual = git_objects.with_unusual_modes(snapshot.root, MAX_MODES_CHECKED)
+                self._named.update(unusual[:MAX_MODES_KEPT])
         except git.GitError as error:
             if isinstance(error, git.GitTimeout):
                 snapshot.git_rests_until = self._began + _GIT_REST
@@ -91,17 +89,6 @@ class Scan:
         if thorough:
             self._forget_lost_copies()
 
-    def _with_unusual_modes(self) -> list[str]:
-        """The tracked files whose mode a checkout would not give back."""
-        usual = (checkout_mode(executable=False), checkout_mode(executable=True))
-        listing = git.records(git.git(self.tree.root, "ls-files", "-z", trusted=True))
-        found = []
-        for _, path in zip(range(0 if os.name == "nt" else MAX_MODES_CHECKED), listing):
-            info = self.tree.stat(path)
-            if info and stat.S_ISREG(info.st_mode) and stat.S_IMODE(info.st_mode) not in usual:
-                found.append((info.st_mode & 0o77, path))
-        return [path for _, path in sorted(found)[: MAX_UNLISTED // 5]]
-
     def _forget_lost_copies(self) -> None:
         """Have them made again. Secrets count too, as none is copied while checkpoints is off."""
         kept = set(os.listdir(self.copies.folder)) if os.path.isdir(self.copies.folder) else set()
@@ -110,26 +97,19 @@ class Scan:
             if is_lost or (file.version.source == UNCOPIED and file_kinds.is_secret(path)):
                 file.signature = ""
 
-    def watch(self, files: list[str]) -> None:
+    def watch(self, files: list[str], *, have_changed: bool = False) -> None:
         """Compare these files too, listed or not. A folder stands for its unlisted files."""
-        root = self.tree.root
-        spare = MAX_UNLISTED
+        self._is_late = self._is_late or (have_changed and not self.snapshot.looked)
+        committed = []
         for file in files:
-            path = locations.relative(root, file)
+            path = locations.relative(self.tree.root, file)
             if os.path.isdir(file) and not os.path.islink(file):
-                self._named.update(self._unlisted_in(file))
-            elif not self.is_committed(path) or (spare := spare - 1) > 0:
+                self._named.update(self.survey.unlisted_in(file, MAX_COPIES - len(self._named)))
+            elif self.is_committed(path):
+                committed.append(path)
+            else:
                 self._named.add(path)
-
-    def _unlisted_in(self, folder: str) -> list[str]:
-        root = self.tree.root
-        prefix = locations.relative(root, folder) + "/"
-        unseen = self.survey.unseen
-        if self.is_whole and is_within(folder, root) and not is_listed(unseen, prefix):
-            tops = [locations.absolute(root, top[:-1]) for top in unseen if top.startswith(prefix)]
-        else:
-            tops = [folder]
-        return [locations.relative(root, f) for top in tops for f in self.survey.files_in(top)]
+        self._named.update(committed[:MAX_UNLISTED])
 
     def compare(self, *, only_watched: bool = False) -> None:
         """Find the deltas, and update the snapshot's files."""
@@ -171,7 +151,7 @@ class Scan:
         now = self._copy(path, info)
         if known is None:
             before = self._earlier_version(path) or now
-        elif info and known.version.matches(uncopied(info)):
+        elif info and known.version.matches(Version.uncopied(info)):
             before = now
         else:
             before = known.version
@@ -186,6 +166,7 @@ class Scan:
         if not after.matches(before):
             delta = Delta(path, before, after)
             delta.shared = shared
+            delta.guessed = self._is_late
             self.deltas.append(delta)
             if before.source == COPIED:
                 self.copies.renew(before.name)
@@ -194,21 +175,13 @@ class Scan:
         """What a file that the snapshot lacks held then. None if it has only come into view."""
         survey = self.survey
         committed = survey.moved[path][0] if path in survey.moved else survey.dirty.get(path)
+        if self._is_late and path in self._named:
+            return committed if survey.heads else UNKNOWN
         if not self.snapshot.looked or is_listed(survey.newly_seen, path):
             return None
         if is_listed(self.snapshot.unseen, path):
             return None if committed is ABSENT or self.snapshot.overflowed else committed
         return committed
-
-    def assume_written(self, paths: list[str]) -> None:
-        """After a first snapshot that came too late: these files were changed from HEAD."""
-        for path in filter(self.snapshot.files.get, paths):
-            if not self.is_committed(path):
-                delta = Delta(path, UNKNOWN, self.snapshot.files[path].version)
-                if self.survey.heads:
-                    delta.before = self.survey.dirty.get(path, UNKNOWN)
-                delta.guessed = True
-                self.deltas.append(delta)
 
     def is_committed(self, path: str) -> bool:
         """Whether git holds the file as it is now."""
@@ -219,41 +192,41 @@ class Scan:
     def _copy(self, path: str, info: os.stat_result | None) -> Version:
         if info is None:
             return ABSENT
-        is_late = time.time_ns() - self._began > MAX_COPY_SECONDS * _SECOND
-        if is_late or self._copy_count >= MAX_COPIES or self.copies.added_bytes >= MAX_COPIED_BYTES:
-            if "some files (too much to copy at once)" not in self.snapshot.left_out:
-                self.snapshot.left_out.append("some files (too much to copy at once)")
-            return uncopied(info)
+        is_slow = time.time_ns() - self._began > MAX_COPY_SECONDS * _SECOND
+        if is_slow or self._copy_count >= MAX_COPIES or self.copies.added_bytes >= MAX_COPIED_BYTES:
+            self.snapshot.left_out = list(dict.fromkeys([*self.snapshot.left_out, _TOO_MUCH]))
+            return Version.uncopied(info)
         if not self._limits.for_undo and file_kinds.is_secret(path):
-            return uncopied(info)
+            return Version.uncopied(info)
         largest = self._limits.file_bytes
         is_large = info.st_size > recovery.SMALL_BYTES
         if is_large and path not in self._named and self.survey.may_be_output(path):
             largest = recovery.SMALL_BYTES
         data = self.tree.read(path, info, largest)
         if data is None:
-            return uncopied(info)
+            return Version.uncopied(info)
         self._copy_count += 1
         return self.copies.keep(data, info.st_mode)
 
     def _compare_index(self) -> None:
         """Copy content that only the index holds, and note such content that has left it."""
-        contents = Contents(self.tree.root, self._trusts)
         staged = {}
-        for path, text in list(self.survey.staged.items())[:MAX_UNLISTED]:
-            version = Version.parse(text)
-            staged[path] = str(Version(COPIED, version.mode, version.name))
-            if not self.copies.renew(version.name):
-                data = contents.read(path, version)
-                is_kept = self._limits.for_undo and data and len(data) <= self._limits.file_bytes
-                staged[path] = (
-                    str(self.copies.keep(data, version.mode)) if is_kept and data else text
-                )
+        for path, version in list(self.survey.staged.items())[:MAX_UNLISTED]:
+            staged[path] = str(self._copy_staged(path, version))
         for path, text in self.snapshot.staged.items():
             file = self.snapshot.files.get(path)
-            if staged.get(path) != text and path not in self.survey.moved and file:
+            has_left = staged.get(path) != text and path not in self.survey.moved
+            if has_left and file and (file.version is ABSENT or file.version.name not in text):
                 self.unstaged.append(Delta(path, Version.parse(text), file.version))
         self.snapshot.staged = staged
+
+    def _copy_staged(self, path: str, version: Version) -> Version:
+        if self.copies.renew(version.name):
+            return Version(COPIED, version.mode, version.name)
+        data = self._limits.for_undo and Contents(self.tree.root, self._trusts).read(path, version)
+        if data and len(data) <= self._limits.file_bytes:
+            return self.copies.keep(data, version.mode)
+        return version
 
     def vanished_unseen(self) -> list[str]:
         """What was never listed, such as a nested clone, and is gone now; but for output."""
@@ -264,11 +237,17 @@ class Scan:
     def finish(self) -> None:
         """Once the deltas are credited: take over the listing, and drop what need not be kept."""
         snapshot = self.snapshot
-        survey = self.survey
         snapshot.unpruned_bytes += self.copies.added_bytes
         snapshot.departed = dict(list(snapshot.departed.items())[-MAX_UNLISTED:])
-        if not self.is_whole:
-            return
+        if self.is_whole:
+            self._drop_unneeded()
+            snapshot.looked = self._began
+            for key in ("heads", "unseen", "ignored", "overflowed", "nested"):
+                setattr(snapshot, key, getattr(self.survey, key))
+
+    def _drop_unneeded(self) -> None:
+        """Also settle whose work each file holds, now that it is known which are committed."""
+        snapshot = self.snapshot
         unlisted = []
         for path, file in list(snapshot.files.items()):
             if file.version is ABSENT or self.is_committed(path):
@@ -278,7 +257,7 @@ class Scan:
             is_needed = path in self._named or path in snapshot.overlooked
             if file.work == CLEAN and file.version.source == UNCOPIED:
                 del snapshot.files[path]  # git has it
-            elif path in survey.dirty or is_needed:
+            elif path in self.survey.dirty or is_needed:
                 continue
             elif file.version is ABSENT or os.path.isabs(path):
                 del snapshot.files[path]
@@ -286,9 +265,3 @@ class Scan:
                 unlisted.append((file.work != CLEAN, file.at, path))
         for *_, path in sorted(unlisted)[:-MAX_UNLISTED]:
             del snapshot.files[path]
-        snapshot.looked = self._began
-        snapshot.heads = survey.heads
-        snapshot.unseen = survey.unseen
-        snapshot.ignored = survey.ignored
-        snapshot.overflowed = survey.overflowed
-        snapshot.nested = survey.nested

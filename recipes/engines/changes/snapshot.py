@@ -89,9 +89,6 @@ class Snapshot:
         folder = "initial" if initial else "sessions"
         return state.Store(*locations.FOLDER, state.safe_name(self.root), folder)
 
-    def renew_token(self) -> None:
-        self.token = os.urandom(8).hex()
-
 
 def is_listed(listed: set[str], path: str) -> bool:
     """Whether the path, or a folder above it, is in the set. "" stands for the whole tree."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from itertools import takewhile
 
 from common import fastjson, state
 from recipes.engines.changes import locations
@@ -11,7 +12,7 @@ from recipes.engines.changes.versions import Version
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
 
 VERSION = 1
 ENDING = ".steps"
@@ -62,6 +63,11 @@ class Step:
         self.head = ""
         #: {path: [the path and the blob id of the person's file that it was made from]}
         self.origins: dict[str, list[str]] = {}
+        #: The files in which the call, without naming them, deleted or reverted the person's work.
+        self.lost: list[str] = []
+        #: What the call destroyed of which there is no copy, and the caps that were newly reached.
+        self.uncopied: list[str] = []
+        self.caps: list[str] = []
         #: A writing call was open, and the files are no program's ignored by-products.
         self.during_call = by in IN_AGENTS_BATCH
         #: More may have changed than `edits` lists.
@@ -92,6 +98,11 @@ def append(file: str, steps: list[Step]) -> None:
 def read(file: str, mentioning: list[str] | None = None) -> list[Step]:
     """All steps, oldest first; or those whose line has one of some batch ids or paths."""
     return list(newest_first(file, mentioning))[::-1]
+
+
+def read_back(file: str, is_too_old: Callable[[Step], bool]) -> list[Step]:
+    """The steps after the last one that is too old, oldest first."""
+    return list(takewhile(lambda step: not is_too_old(step), newest_first(file)))[::-1]
 
 
 def newest_first(file: str, mentioning: list[str] | None = None) -> Iterator[Step]:

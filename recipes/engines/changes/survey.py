@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from common import git, repository, state
-from common.paths import is_within
+from common import git, git_objects, repository, state
+from common.git_objects import SUBMODULE_MODE
 from recipes.engines import file_kinds
 from recipes.engines.changes import locations, recovery
 from recipes.engines.changes.snapshot import Snapshot, is_listed
@@ -21,12 +21,6 @@ MAX_IN_IGNORED_FOLDER = 200
 MAX_OUTSIDE_GIT = 5_000
 MAX_NESTED = 20
 GIT_SECONDS = 10
-_REFLOG_TAIL_BYTES = 64_000
-_SUBMODULE = "160000"
-_EMPTY_TREES = {
-    40: "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
-    64: "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
-}
 
 
 class Survey:
@@ -42,16 +36,16 @@ class Survey:
         self.moved: dict[str, tuple[Version, Version]] = {}
         #: If HEAD has moved, it was by `git commit` alone.
         self.only_committed = True
-        #: Of these places the previous listing said nothing, though it does not have them unseen.
+        #: Places that the previous listing did not cover, so that nothing in them counts as new.
         self.newly_seen: set[str] = set()
         self.heads: dict[str, str] = {}
         self.unseen: set[str] = set()
         self.overflowed = False
         self.nested: list[str] = []
-        self.staged: dict[str, str] = {}
+        self.staged: dict[str, Version] = {}
         self.left_out: list[str] = []
-        self._own_state = os.path.realpath(state.path()) + os.sep  # it may lie in the tree
         self.ignored: set[str] = set()
+        self._own_state = os.path.realpath(state.path()) + os.sep  # it may lie in the tree
         self._recovery = recovery.Recovery(self.root, tracks=self._may_be_tracked)
 
     def take(self, *, with_ignored: bool) -> None:
@@ -60,7 +54,7 @@ class Survey:
             self._add_repository("", self._previous.heads.get(""))
             self._apply_cap()
             self._add_ignored(wanted=with_ignored)
-        elif is_within(os.path.realpath(os.path.expanduser("~")), self.root):
+        elif locations.holds_home(self.root):
             self.unseen.add("")
             self.left_out.append("files that no call names (a home folder is not searched)")
         else:
@@ -74,7 +68,7 @@ class Survey:
 
         def add(entry: git.Entry) -> None:
             if entry.submodule:
-                head = entry.head_id if entry.head_mode == _SUBMODULE else ""
+                head = entry.head_id if entry.head_mode == SUBMODULE_MODE else ""
                 submodules.setdefault(f"{prefix}{entry.path}/", head)
             else:
                 self._add_entry(prefix + entry.path, entry)
@@ -85,7 +79,8 @@ class Survey:
         )
         self.heads[prefix] = status.head
         if old_head is not None and old_head != status.head:
-            self.only_committed = self.only_committed and _only_committed(folder, old_head)
+            if not git_objects.only_committed_since(folder, old_head):
+                self.only_committed = False
             submodules = {**self._add_moved(prefix, old_head, status.head), **submodules}
         for inner, head in submodules.items():
             place = os.path.normpath(locations.absolute(self.root, inner))
@@ -101,7 +96,7 @@ class Survey:
         elif entry.kind != "untracked":
             self.dirty[path] = Version.in_git(entry.head_mode, entry.head_id)
             if entry.index_id and "." not in (entry.staged, entry.unstaged):
-                self.staged[path] = str(Version.in_git(entry.head_mode or "100644", entry.index_id))
+                self.staged[path] = Version.in_git(entry.head_mode or "100644", entry.index_id)
         elif path.endswith("/") or file_kinds.cache_in(path):  # a folder is another repository
             self.unseen.add(file_kinds.cache_in(path) or path)
         elif not locations.absolute(self.root, path).startswith(self._own_state):
@@ -109,25 +104,22 @@ class Survey:
 
     def _add_moved(self, prefix: str, old: str, new: str) -> dict[str, str]:
         """Note the files in which two commits differ. Returns the submodules, with old commits."""
-        empty = _EMPTY_TREES.get(len(old or new), "")
-        query = ("-r", "-z", "--raw", "--no-renames", "--no-abbrev", old or empty, new or empty)
-        folder = locations.absolute(self.root, prefix)
+        submodules = {}
         try:
-            output = git.git(folder, "diff-tree", *query, "--", trusted=True, timeout=GIT_SECONDS)
+            for name, was, now in git_objects.differences(
+                locations.absolute(self.root, prefix), old, new
+            ):
+                path = prefix + name
+                if SUBMODULE_MODE in (was[0], now[0]):
+                    submodules[f"{path}/"] = was[1] if was[0] == SUBMODULE_MODE else ""
+                if (
+                    len(self.moved) < MAX_LISTED
+                    or path in self.dirty
+                    or path in self._previous.files
+                ):
+                    self.moved[path] = Version.in_git(*was), Version.in_git(*now)
         except git.GitError:  # the old commit is gone
             self.newly_seen.add(prefix)
-            return {}
-        submodules = {}
-        fields = git.records(output)
-        for about, name in zip(fields, fields):
-            old_mode, new_mode, old_id, new_id, _ = about[1:].split()
-            path = prefix + name
-            if _SUBMODULE in (old_mode, new_mode):
-                submodules[f"{path}/"] = old_id if old_mode == _SUBMODULE else ""
-            if len(self.moved) < MAX_LISTED or path in self.dirty or path in self._previous.files:
-                self.moved[path] = Version.in_git(old_mode, old_id), Version.in_git(
-                    new_mode, new_id
-                )
         return submodules
 
     def _apply_cap(self) -> None:
@@ -167,11 +159,22 @@ class Survey:
             places = (os.path.normpath(locations.absolute(self.root, path)) for path in skipped)
             self.nested = list(filter(repository.git_dir, places))[:MAX_NESTED]
 
-    def files_in(self, folder: str) -> list[str]:
-        """The absolute paths in a folder that a call is about to remove, but for output."""
-        judge = recovery.Recovery(os.path.dirname(folder))
-        files = self._walk(judge, os.path.basename(folder) + "/", MAX_OUTSIDE_GIT, ignored=False)[0]
-        return [locations.absolute(judge.root, path) for path in files]
+    def unlisted_in(self, folder: str, room: int) -> list[str]:
+        """The files in an absolute folder that the listing has not reached; but for output."""
+        prefix = locations.relative(self.root, folder) + "/"
+        tops = [top for top in self.unseen if top.startswith(prefix)]
+        if os.path.isabs(prefix):
+            room = min(room, MAX_IN_IGNORED_FOLDER)
+        if os.path.isabs(prefix) or is_listed(self.unseen, prefix):
+            tops = [prefix]
+        files: list[str] = []
+        for top in tops:
+            above = locations.folder_of(top) if os.path.isabs(top) else ""
+            judge = recovery.Recovery(above) if above else self._recovery
+            ignored = self.is_ignored(top)
+            found = self._walk(judge, top[len(above) :], room - len(files), ignored=ignored)[0]
+            files += [above + path for path in found]
+        return files
 
     def _walk(
         self, judge: recovery.Recovery, top: str, room: int, *, ignored: bool
@@ -207,25 +210,6 @@ class Survey:
     def _may_be_tracked(self, path: str) -> bool:
         """git lists an ignored folder as a whole only if it tracks nothing in it."""
         return bool(self.heads) and not self.is_ignored(path)
-
-
-def _only_committed(folder: str, old_head: str) -> bool:
-    """Whether HEAD's reflog shows nothing but commits since it stood at `old_head`."""
-    try:
-        with open(os.path.join(repository.git_dir(folder) or folder, "logs", "HEAD"), "rb") as file:
-            file.seek(max(file.seek(0, os.SEEK_END) - _REFLOG_TAIL_BYTES, 0))
-            lines = file.read().decode(errors="replace").splitlines()
-    except OSError:  # it is switched off, or in the reftable format
-        return False
-    for line in reversed(lines):
-        ids, _, reason = line.partition("\t")
-        old, _, rest = ids.partition(" ")
-        is_commit = reason.startswith(("commit:", "commit (initial)", "commit (amend)"))
-        if not is_commit and not rest.startswith(old):
-            return False
-        if old == old_head or not old.strip("0"):
-            return True
-    return False
 
 
 def _top_folder(path: str) -> str:

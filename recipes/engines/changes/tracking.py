@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from common.reply import Reply
     from recipes.engines.changes.recorder import Recorder
 
-#: In `context.shared`: what the person is to be told of losses and caps.
-NEWS = "changes.news"
 _WROTE = "changes.wrote"
 _WRITERS = (*events.SHELL_TOOLS, *events.EDIT_TOOLS, "mcp__*")
 
@@ -51,7 +49,7 @@ def keep_record(event: events.Event, context: Context) -> Reply | None:
             from recipes.engines.changes import call_events
 
             context.shared[_WROTE] = True
-            context.shared[NEWS] = call_events.handle(event, context)
+            call_events.handle(event, context)
     except OSError as error:
         context.shared[calls.FAILED] = True
         if isinstance(event, events.SessionStart) or _is_first_failure(event, context):
@@ -75,7 +73,10 @@ def _needs_recorder(event: events.Event, context: Context) -> bool:
         readers = context.shared[calls.READERS] = calls.take_readers(event)
         unseen = [call for call in event.calls if calls.id_of(call) not in readers]
         return calls.in_flight(event) or any(_may_write(call, context) for call in unseen)
-    return bool(calls.load(event.session_id))
+    states = {call.state for call in calls.load(event.session_id)}
+    if isinstance(event, (events.PostToolUse, events.PostToolUseFailure)):
+        return calls.WAITING in states
+    return bool(states)
 
 
 def _may_write(call: events.ToolCall, context: Context) -> bool:

@@ -10,18 +10,19 @@ import contextlib
 import os
 import stat
 
-from recipes.engines.changes import locations, steps
+from common.file_tree import FileTree
+from common.git_objects import checkout_mode
+from recipes.engines.changes import steps
 from recipes.engines.changes.snapshot import lock
 from recipes.engines.changes.steps import UNDO, UNDO_SESSION, Delta, Step
 from recipes.engines.changes.undo_plan import Move, Plan, stamp
-from recipes.engines.changes.versions import ABSENT, IN_GIT, Copies, Tree, checkout_mode
+from recipes.engines.changes.versions import ABSENT, IN_GIT, Copies
 
-_DRAFT = ".hookbook-undo.tmp"
 _JUST_CHANGED = "it changed just now"
 
 
 def carry_out(plan: Plan, label: str, undoes: list[str]) -> str:
-    """Gives the undo's own batch. What turns out not to be possible moves to `plan.left`.
+    """Change the files, and return the undo's own batch. What fails moves to `plan.left`.
 
     Raises OSError only before any file has changed.
     """
@@ -71,67 +72,22 @@ def _keep_present(plan: Plan, move: Move) -> None:
 
 
 def _make(plan: Plan, move: Move) -> None:
-    file = locations.absolute(plan.root, move.path)
     data = b"" if move.then is ABSENT else plan.contents.read(move.path, move.then)
     if data is None:
         raise OSError("what it held could not be read")
-    if stamp(Tree(plan.root).stat(move.path)) != move.stamp:
+    tree = FileTree(plan.root)
+    if stamp(tree.stat(move.path)) != move.stamp:
         raise OSError(_JUST_CHANGED)
     if move.then is ABSENT:
-        os.unlink(file)
-        _remove_emptied(plan.root, os.path.dirname(file))
-        return
-    _make_folders(os.path.dirname(file))
-    if os.path.isdir(file) and not os.path.islink(file):
-        for folder, _, _ in os.walk(file, topdown=False):
-            os.rmdir(folder)  # which refuses one that holds anything
-    draft = os.path.join(os.path.dirname(file), _DRAFT)
-    if os.path.lexists(draft):
-        os.unlink(draft)
-    try:
-        if move.then.is_link:
-            os.symlink(os.fsdecode(data), draft)
-        else:
-            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as out:
-                out.write(data)
-        _copy_owner(file if move.now is not ABSENT else os.path.dirname(file), draft)
-        if not move.then.is_link:
-            os.chmod(draft, _mode(move))
-        os.replace(draft, file)
-    finally:
-        if os.path.lexists(draft):
-            os.unlink(draft)
+        tree.remove(move.path)
+    else:
+        tree.write(move.path, data, _mode(move))
 
 
 def _mode(move: Move) -> int:
-    if move.then.source != IN_GIT:
-        return stat.S_IMODE(move.then.mode)
+    """git knows only whether a file is executable, so the rest of its present mode stays."""
+    if move.then.source != IN_GIT or move.then.is_link:
+        return move.then.mode
     if move.now is not ABSENT and move.now.same_mode(move.then):
-        return stat.S_IMODE(move.now.mode)
+        return move.now.mode
     return checkout_mode(executable=bool(move.then.mode & stat.S_IXUSR))
-
-
-def _make_folders(folder: str) -> None:
-    if not os.path.lexists(folder):
-        _make_folders(os.path.dirname(folder))
-        os.mkdir(folder)
-        _copy_owner(os.path.dirname(folder), folder)
-    if os.path.realpath(folder) != folder:
-        raise OSError(f"{os.path.basename(folder)} is no longer a folder")
-
-
-def _copy_owner(model: str, new: str) -> None:
-    """As far as this user may: root in a container must not take the person's files over."""
-    info = os.lstat(model)
-    if hasattr(os, "lchown"):
-        with contextlib.suppress(OSError):
-            os.lchown(new, info.st_uid, info.st_gid)
-
-
-def _remove_emptied(root: str, folder: str) -> None:
-    try:
-        while folder not in (root, os.getcwd()):
-            os.rmdir(folder)
-            folder = os.path.dirname(folder)
-    except OSError:  # something else is in it
-        pass

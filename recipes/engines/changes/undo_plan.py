@@ -4,25 +4,15 @@ from __future__ import annotations
 
 import os
 
+from common.file_tree import FileTree
 from recipes.engines.changes.contents import Contents
-from recipes.engines.changes.limits import MB
-from recipes.engines.changes.steps import CHECKOUT, UNSURE
-from recipes.engines.changes.versions import (
-    ABSENT,
-    COPIED,
-    UNCOPIED,
-    Tree,
-    Version,
-    blob_id,
-    uncopied,
-)
+from recipes.engines.changes.limits import MB, Limits
+from recipes.engines.changes.steps import CHECKOUT, UNSURE, Delta, Step
+from recipes.engines.changes.versions import ABSENT, COPIED, UNCOPIED, Version, blob_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-
-    from recipes.engines.changes.limits import Limits
-    from recipes.engines.changes.steps import Delta, Step
 
 MAX_REPLACED_BYTES = 100 * MB
 # Why a file is left as it is.
@@ -70,7 +60,7 @@ class Plan:
         self.root = root
         self.limits = limits
         self.largest = max(limits.file_bytes, MAX_REPLACED_BYTES)
-        self.tree = Tree(root)
+        self.tree = FileTree(root)
         self.contents = Contents(root, trusts)
         self.moves: list[Move] = []
         self.left: dict[str, str] = {}
@@ -112,7 +102,7 @@ class Plan:
         then = now
         for step, edit in reversed(self._histories[path]):
             if edit.after.source == UNCOPIED and info and then is now:
-                is_as_left = edit.after.matches(uncopied(info))
+                is_as_left = edit.after.matches(Version.uncopied(info))
             else:
                 is_as_left = self.contents.same(path, edit.after, then)
             if is_as_left and not doubt_about(step, edit):
@@ -124,7 +114,9 @@ class Plan:
         if info is None:
             return ABSENT
         data = self.tree.read(path, info, self.largest)
-        return uncopied(info) if data is None else Version(COPIED, info.st_mode, blob_id(data))
+        return (
+            Version.uncopied(info) if data is None else Version(COPIED, info.st_mode, blob_id(data))
+        )
 
     def _drop_blocked(self) -> None:
         """Leave what lies below a file or a link, which could lead out of the project."""

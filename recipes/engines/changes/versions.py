@@ -21,7 +21,6 @@ else:
 COPIED = "copy"
 IN_GIT = "git"
 UNCOPIED = "stat"
-_READ_FLAGS = sum(getattr(os, name, 0) for name in ("O_BINARY", "O_NOFOLLOW", "O_NONBLOCK"))
 
 
 class Version:
@@ -48,6 +47,10 @@ class Version:
     def in_git(cls, mode: str, blob: str) -> Version:
         """From the mode and id that git prints. A submodule is no file."""
         return cls(IN_GIT, int(mode, 8), blob) if mode[:2] in ("10", "12") else ABSENT
+
+    @classmethod
+    def uncopied(cls, info: os.stat_result) -> Version:
+        return cls(UNCOPIED, info.st_mode, f"{info.st_size}-{info.st_mtime_ns}")
 
     def __str__(self) -> str:
         return f"{self.source} {self.mode:o} {self.name}" if self.name else self.source
@@ -78,87 +81,6 @@ def blob_id(data: bytes) -> str:
     digest = sha1(b"blob %d\0" % len(data), usedforsecurity=False)
     digest.update(data)
     return digest.hexdigest()
-
-
-def signature(info: os.stat_result | None) -> str:
-    """A text that changes when the file does."""
-    return f"{info.st_size}-{info.st_mtime_ns}-{info.st_ctime_ns}-{info.st_ino}" if info else ""
-
-
-def changed_at(info: os.stat_result) -> int:
-    """The status time, which `mv`, `cp -p` and `touch` cannot keep or set."""
-    return max(info.st_ctime_ns, info.st_mtime_ns) if os.name == "nt" else info.st_ctime_ns
-
-
-def checkout_mode(*, executable: bool) -> int:
-    """The mode that git gives a file."""
-    mask = os.umask(0)
-    os.umask(mask)
-    return (0o777 if executable else 0o666) & ~mask
-
-
-def uncopied(info: os.stat_result) -> Version:
-    return Version(UNCOPIED, info.st_mode, f"{info.st_size}-{info.st_mtime_ns}")
-
-
-class Tree:
-    """The files under a root, as they are now. It never follows a symbolic link."""
-
-    def __init__(self, root: str) -> None:
-        self.root = root
-        self._real_folders = {"": True, os.path.splitdrive(root)[0]: True}
-
-    def stat(self, path: str) -> os.stat_result | None:
-        """None unless a file or a link is there."""
-        try:
-            if self.is_real_folder(path.rpartition("/")[0]):
-                info = os.lstat(locations.absolute(self.root, path))
-                return info if stat.S_ISREG(info.st_mode) or stat.S_ISLNK(info.st_mode) else None
-        except OSError:
-            pass
-        return None
-
-    def stat_all(self, paths: list[str]) -> dict[str, os.stat_result | None]:
-        """Where case does not count, a file renamed from Foo to foo is still found as Foo."""
-        found = {path: self.stat(path) for path in paths}
-        spellings: dict[str, list[str]] = {}
-        for path in filter(found.get, found):
-            spellings.setdefault(path.lower(), []).append(path)
-        for alike in spellings.values():
-            for path in alike if len(alike) > 1 else ():
-                found[path] = found[path] if self._is_spelled_so(path) else None
-        return found
-
-    def _is_spelled_so(self, path: str) -> bool:
-        folder, _, name = path.rpartition("/")
-        listed = name in os.listdir(locations.absolute(self.root, folder))
-        return listed and (not folder or self._is_spelled_so(folder))
-
-    def is_real_folder(self, path: str) -> bool:
-        if path not in self._real_folders:
-            folder = locations.absolute(self.root, path)
-            self._real_folders[path] = (
-                self.is_real_folder(path.rpartition("/")[0])
-                and os.path.isdir(folder)
-                and not os.path.islink(folder)
-            )
-        return self._real_folders[path]
-
-    def read(self, path: str, info: os.stat_result, limit: int) -> bytes | None:
-        """A file's bytes or a link's target; None if it is too large or cannot be read."""
-        file = locations.absolute(self.root, path)
-        try:
-            if stat.S_ISLNK(info.st_mode):
-                return os.fsencode(os.readlink(file))
-            if info.st_size > limit:
-                return None
-            with open(os.open(file, os.O_RDONLY | _READ_FLAGS), "rb") as opened:
-                data = opened.read(info.st_size + 1)
-                if len(data) > info.st_size:  # it is growing
-                    data += opened.read(limit + 1 - len(data))
-        except OSError:
-            return None
-        return data if len(data) <= limit else None
 
 
 class Copies:

@@ -103,7 +103,12 @@ class Losses:
         return {name: code for name, code in entries.items() if name.startswith(relative + "/")}
 
     def unsaved(
-        self, repository: Repository, entries: dict[str, str], command: Command, named: bool = False
+        self,
+        repository: Repository,
+        entries: dict[str, str],
+        command: Command,
+        *,
+        named: bool = False,
     ) -> dict[str, str]:
         """The entries of a status whose content nothing could give back."""
         judge = self._recovery(repository.root, repository, named=named)

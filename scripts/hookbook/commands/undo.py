@@ -2,7 +2,7 @@
 
 With no ID it takes back the latest batch of tool calls that changed files in this project, and run
 again, the one before. With an ID it goes back to before that checkpoint. PATHs limit it to some
-files or folders. Your own changes, the index and the branches stay as they are.
+files or folders. Changes that are or may be yours, the index and the branches stay as they are.
 As a slash command it only shows, until you add --yes.
 
 examples:
@@ -47,7 +47,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, console: Console) -> int:
-    trees = view.load_trees(console)
+    trees = view.load_trees(console, args.words)
     everything = sorted((one for known in trees.values() for one in known), key=lambda c: c.time)
     words = list(args.words)
     named = None

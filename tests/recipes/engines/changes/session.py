@@ -13,7 +13,8 @@ from common.recipe import Recipe
 from hookbook import cli
 from hookbook.console import Console
 from recipes import block_dangerous_commands, checkpoints
-from recipes.engines.changes import ownership, queries, tracking
+from recipes.engines.changes import queries, tracking
+from recipes.engines.guard.stored_files import StoredFiles
 
 
 class Session:
@@ -36,7 +37,10 @@ class Session:
     def send(self, name, **fields):
         context = self.context(name, **fields)
         answer = tracking.keep_record(context.event, context)
-        answer = checkpoints.tell_of_losses(context.event, context) + answer
+        if name in ("PostToolBatch", "UserPromptSubmit") and self.config.enabled(
+            "checkpoints", True
+        ):
+            answer = checkpoints.tell_of_losses(context.event, context) + answer
         if answer:
             self.said.append(answer.parts["message"])
             self.told_model = answer.parts.get("context", "")
@@ -76,7 +80,7 @@ class Session:
         return by_path(queries.since_start(self.context()))
 
     def owns(self, path):
-        return ownership.StoredFiles(self.config, self.id).agent_owns(str(self.cwd / path))
+        return StoredFiles(self.config, self.id).agent_owns(str(self.cwd / path))
 
     def is_stopped(self, command="", tool="Bash", **tool_input):
         """Whether the guard objects to a call, which is not run."""

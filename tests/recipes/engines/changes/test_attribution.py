@@ -112,6 +112,14 @@ def test_the_persons_work_stays_theirs_when_it_comes_back(stage, session, away, 
     assert "mine" in stage.read("a.py")
 
 
+def test_a_commit_that_is_unwound_and_edited_stays_the_persons(stage, session):
+    stage.commit({"a.py": "a\nmine\n"})
+    assert written(session.runs("git reset -q HEAD~1 && echo x >> a.py")) == []
+    assert session.is_stopped("git checkout -- a.py")
+    session.undo()
+    assert stage.read("a.py") == "a\nmine\n"
+
+
 def test_the_agents_work_stays_its_own_through_a_stash(session):
     session.writes("a.py", "agent\n")
     session.runs("git stash -q")

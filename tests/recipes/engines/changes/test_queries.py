@@ -69,7 +69,8 @@ def test_what_git_brings_in_is_not_written(stage, session):
     stage.write("loose.py", "stashed too\n")
     stage.git("stash", "-qu")
     session.prompt()
-    changes = session.runs("git merge -q other && echo more >> c.py")
+    changes = session.runs("git merge -q other")
+    changes.update(session.runs("echo more >> c.py"))
     changes.update(session.runs("git stash pop -q"))
     assert {path: change.written for path, change in changes.items()} == {
         "a.py": False,

@@ -118,6 +118,7 @@ def test_a_copy_stays_if_its_original_has_gone(stage, session):
 
 def test_a_named_file_outside_the_project_comes_back(stage, session):
     plan = stage.write("../Documents/plan.md", "the only copy\n")
+    stage.git("init", "--quiet", "..")  # dotfiles
     session.prompt()
     session.writes("../Documents/plan.md", "new\n")
     session.undo()
@@ -157,10 +158,8 @@ def test_a_nested_clone_has_its_own_checkpoints_and_its_loss_is_said(stage, sess
     session.prompt()
     session.runs("echo x > inner/w.txt")
     assert "Nothing to undo" in session.undo()
-    session.cwd = stage.root / "inner"
-    session.undo()
+    session.undo(str(stage.root / "inner/w.txt"))
     assert stage.read("inner/w.txt") == "work\n"
-    session.cwd = stage.root
     session.runs("rm -rf inner")
     assert "inner/ was replaced or deleted" in session.said[0]
 

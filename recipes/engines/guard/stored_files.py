@@ -1,13 +1,14 @@
-"""What the store holds of the files that a call is about to destroy. For the guard."""
+"""What the store holds of the files that a call is about to destroy."""
 
 from __future__ import annotations
 
 import os
 
+from common.file_tree import FileTree
 from recipes.engines.changes import call_events, locations
 from recipes.engines.changes.limits import Limits
 from recipes.engines.changes.snapshot import AGENTS, FileState, Snapshot
-from recipes.engines.changes.versions import COPIED, Copies, Tree
+from recipes.engines.changes.versions import COPIED, Copies
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ class StoredFiles:
             root = locations.root_of(file, self._project_root)
             path = locations.relative(root, file)
             known = self._snapshot(root).files.get(path)
-            tree = Tree(root)
+            tree = FileTree(root)
             info = tree.stat(path)
             if not known or not info or known.version.source != COPIED:
                 return None
