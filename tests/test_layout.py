@@ -25,7 +25,7 @@ ORDER = [
     "effects",
     "shell",
     "client",
-    "file_kinds gitpython",
+    "file_kinds gitpython simple_yaml",
     "common",
 ]
 ROW = {part: number for number, row in enumerate(ORDER) for part in row.split()}

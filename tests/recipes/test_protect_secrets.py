@@ -216,10 +216,10 @@ def test_odd_input_is_no_crash(judge, value):
     )
 
 
-def test_an_unreadable_command_is_asked_about_once(stage):
+def test_a_syntax_error_is_reported_once_and_to_the_agent(stage):
     assert stage.propose("cat .env\necho 'open").reason.count("Hookbook") == 1
     stage.only(NAME)
-    assert stage.propose("cat .env\necho 'open").decision == "ask"
+    assert stage.propose("cat .env\necho 'open").decision == "deny"
 
 
 def test_an_mcp_tool_may_not_read_a_secret_file(judge):

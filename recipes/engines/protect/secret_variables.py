@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from common.secret_names import is_secret_name
+from recipes.engines.effects.printed_variables import printed_variables, prints_environment
 from recipes.engines.effects.text_search import GREPS, GrepCall
-from recipes.engines.effects.variables import printed_variables, prints_environment
 from recipes.engines.protect.exposure import reaches_model, shows_address_password, shows_credential
 
 TYPE_CHECKING = False

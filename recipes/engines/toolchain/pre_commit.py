@@ -6,7 +6,8 @@ import os
 import re
 from typing import Any
 
-from recipes.engines.toolchain import simple_yaml, tool_config
+from recipes.engines.simple_yaml import parse_yaml
+from recipes.engines.toolchain import tool_config
 from recipes.engines.toolchain.tool import SHELL_SUFFIXES
 
 CONFIG_NAME = ".pre-commit-config.yaml"
@@ -87,16 +88,14 @@ class PreCommitHook:
 
 def hooks_in(folder: str) -> list[PreCommitHook]:
     """The hooks of the config in this folder, in order."""
-    config = simple_yaml.parse(tool_config.read(os.path.join(folder, CONFIG_NAME)))
+    config = parse_yaml(tool_config.read(os.path.join(folder, CONFIG_NAME))) or {}
     hooks = []
     for repo in _mappings_under(config, "repos"):
         hooks += [PreCommitHook(settings, config) for settings in _mappings_under(repo, "hooks")]
     return hooks
 
 
-def _mappings_under(mapping: Any, key: str) -> list[dict[str, Any]]:
-    if not isinstance(mapping, dict):
-        return []
+def _mappings_under(mapping: dict[str, Any], key: str) -> list[dict[str, Any]]:
     return [item for item in _as_list(mapping.get(key)) if isinstance(item, dict)]
 
 

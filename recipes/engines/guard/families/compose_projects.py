@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 
 from recipes.engines.guard.families.name_hints import is_throwaway
-from recipes.engines.guard.families.project_files import read_start
+from recipes.engines.guard.families.target_files import read_start
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

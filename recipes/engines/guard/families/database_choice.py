@@ -9,7 +9,7 @@ import os
 
 from recipes.engines.guard.families.databases import database_name
 from recipes.engines.guard.families.name_hints import is_throwaway, names_production
-from recipes.engines.guard.families.project_files import read_settings
+from recipes.engines.guard.families.target_files import read_settings
 from recipes.engines.shell.arguments import words
 from recipes.engines.shell.call_patterns import fits
 

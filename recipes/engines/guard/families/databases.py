@@ -7,7 +7,7 @@ from codecs import BOM_UTF8
 
 from recipes.engines.guard.families.database_rules import ALL_ROWS, DROP
 from recipes.engines.guard.families.name_hints import is_production, is_throwaway
-from recipes.engines.guard.families.project_files import MAX_READ_BYTES, read_start
+from recipes.engines.guard.families.target_files import MAX_READ_BYTES, read_start
 from recipes.engines.guard.rules import Rule, listing
 from recipes.engines.shell.arguments import Arguments, words
 from recipes.engines.shell.call_patterns import PatternCall

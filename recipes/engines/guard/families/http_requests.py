@@ -6,7 +6,7 @@ from recipes.engines.effects.irregular import download_addresses, download_argum
 from recipes.engines.guard.families import cloud, forges
 from recipes.engines.guard.families.database_rules import FLUSH
 from recipes.engines.guard.families.name_hints import is_local_host, is_throwaway, shown_address
-from recipes.engines.guard.families.project_files import read_start
+from recipes.engines.guard.families.target_files import read_start
 from recipes.engines.guard.families.verbs import destructive_verb, is_light
 from recipes.engines.guard.rules import Rule
 from recipes.engines.shell.call_patterns import fits

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 #: module -> (heading in the rule reference, programs)
 FAMILIES = {
     "git": ("Git", "git hub git-filter-repo bfg patch java tar"),
-    "interpreters": (
+    "interpreter_code": (
         "Files",
         "python pypy py node nodejs bun deno tsx ts-node ruby perl php manage.py rails artisan"
         " flask django-admin",

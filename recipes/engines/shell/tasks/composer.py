@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from recipes.engines.shell.arguments import Arguments, words
 from recipes.engines.shell.command import Command, join_path
-from recipes.engines.shell.tasks.manifest import ScriptManifest
+from recipes.engines.shell.tasks.script_manifest import ScriptManifest
 from recipes.engines.shell.tasks.step import TaskStep, find_file
 
 _AUTOLOAD_EVENTS = words("pre-autoload-dump post-autoload-dump")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from recipes.engines.shell.arguments import Arguments
 from recipes.engines.shell.command import Command, join_path
-from recipes.engines.shell.tasks.manifest import ScriptManifest
+from recipes.engines.shell.tasks.script_manifest import ScriptManifest
 from recipes.engines.shell.tasks.step import TaskStep, check_step_count, find_file
 
 _FILES = ("deno.json", "deno.jsonc", "package.json")

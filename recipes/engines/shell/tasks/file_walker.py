@@ -10,7 +10,7 @@ from recipes.engines.shell.parser import Parser
 from recipes.engines.shell.shell_state import ShellState
 from recipes.engines.shell.syntax import LimitError, ShellError
 from recipes.engines.shell.tasks.control_flow import ControlFlowWalker
-from recipes.engines.shell.tasks.runners import steps_of
+from recipes.engines.shell.tasks.readers import steps_of
 from recipes.engines.shell.tasks.step import TaskStep
 from recipes.engines.shell.walk import Walker
 

@@ -8,7 +8,7 @@ from recipes.engines.shell.arguments import Arguments, words
 from recipes.engines.shell.command import Command, join_path
 from recipes.engines.shell.interpreters import JAVASCRIPT_ENDINGS
 from recipes.engines.shell.pathname_expansion import expand_glob, matches
-from recipes.engines.shell.tasks.manifest import ScriptManifest
+from recipes.engines.shell.tasks.script_manifest import ScriptManifest
 from recipes.engines.shell.tasks.step import (
     TaskStep,
     UnreadableFile,
@@ -229,9 +229,10 @@ def _workspace_patterns(root: ScriptManifest, command: Command) -> list[str]:
     pnpm_file = root.folder + "/pnpm-workspace.yaml"
     listed: object = root.table("workspaces").get("packages") or root.fields.get("workspaces")
     if file_exists(pnpm_file, command):
-        from recipes.engines.shell.tasks.simple_yaml import parse_yaml
+        from recipes.engines.simple_yaml import parse_yaml
 
-        listed = parse_yaml(read_file(pnpm_file, command)).get("packages")
+        workspace = parse_yaml(read_file(pnpm_file, command)) or {}
+        listed = workspace.get("packages")
     if not isinstance(listed, list):
         return []
     return [pattern for pattern in listed if isinstance(pattern, str)]

@@ -6,7 +6,6 @@ import os
 
 from recipes.engines.shell.arguments import Arguments, words
 from recipes.engines.shell.command import Command, Location, join_path
-from recipes.engines.shell.tasks.simple_yaml import YamlText, parse_yaml
 from recipes.engines.shell.tasks.step import (
     TaskStep,
     UnreadableFile,
@@ -17,6 +16,7 @@ from recipes.engines.shell.tasks.step import (
 )
 from recipes.engines.shell.tasks.task_templates import UNKNOWN, render
 from recipes.engines.shell.wrappers.wrapped import quote
+from recipes.engines.simple_yaml import YamlText, parse_yaml
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,7 +41,10 @@ class _Taskfile:
 
     def __init__(self, path: str, command: Command, parent: _Taskfile | None = None) -> None:
         self.path = path
-        self.fields = parse_yaml(read_file(path, command))
+        fields = parse_yaml(read_file(path, command))
+        if fields is None:
+            raise UnreadableFile("its YAML is not understood")
+        self.fields = fields
         self.parent = parent
         self.folder: str = parent.folder if parent else os.path.dirname(path)
         #: The `vars` of the `includes` entry that leads here.

@@ -1,18 +1,15 @@
-"""Reads the YAML that task files are written in: maps, lists, and the usual kinds of text.
+"""Reads the YAML that tools are configured in: maps, lists, anchors, and the usual kinds of text.
 
 The standard library has no YAML. Every scalar stays text, and tags and documents are not known.
 """
 
 from __future__ import annotations
 
-from recipes.engines.shell.escapes import unescape
-from recipes.engines.shell.tasks.step import UnreadableFile
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_CLOSERS = {"[": "]", "{": "}"}
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
 class YamlText(str):
@@ -21,18 +18,21 @@ class YamlText(str):
     line = 1
 
 
-def parse_yaml(text: str) -> dict[str, Any]:
-    """The map that the text holds. Raises UnreadableFile."""
+def parse_yaml(text: str) -> dict[str, Any] | None:
+    """The map that the text holds; None if it holds something else, or is not understood."""
     reader = _YamlReader(text)
-    document = reader.block(0)
+    try:
+        document = reader.block(0)
+    except RecursionError:
+        return None
     if not isinstance(document, dict) or reader.next_indentation() >= 0:
-        raise UnreadableFile("its YAML is not understood")
+        return None
     return document
 
 
 class _YamlReader:
     def __init__(self, text: str) -> None:
-        self._lines = text.split("\n")
+        self._lines = text.replace("\r\n", "\n").split("\n")
         self._at = 0
         self._anchors: dict[str, Any] = {}
 
@@ -97,17 +97,17 @@ class _YamlReader:
             return _text(_block_text(below, is_folded=text.startswith(">")), line + 1)
         if text.startswith("*"):
             return self._anchors.get(text[1:].partition(" ")[0])
-        more = [piece.strip() for piece in below if not piece.lstrip().startswith("#")]
-        whole = " ".join([text, *more]).strip()
+        whole = "\n".join([text, *map(str.strip, below)])
         if text.startswith(("[", "{", "'", '"')):
             return _flow(whole, 0, line)[0]
-        return _text(whole.partition(" #")[0].rstrip(), line)
+        return _text(_plain_text(whole), line)
 
     def _lines_below(self, indentation: int) -> list[str]:
         start = self._at
         while self._at < len(self._lines):
             line = self._lines[self._at]
-            if line.strip() and _indentation(line) <= indentation:
+            is_outside = line.strip() and _indentation(line) <= indentation
+            if is_outside and not line.lstrip().startswith(("]", "}")):
                 break
             self._at += 1
         return self._lines[start : self._at]
@@ -125,6 +125,11 @@ def _text(value: str, line: int) -> YamlText:
     text = YamlText(value)
     text.line = line
     return text
+
+
+def _plain_text(text: str) -> str:
+    """Text without quotes: it ends at a comment, and its lines are joined."""
+    return text.replace("\n", " ").partition(" #")[0].strip()
 
 
 def _block_text(lines: list[str], *, is_folded: bool) -> str:
@@ -151,48 +156,59 @@ def _split_key(content: str) -> tuple[str, str] | None:
 def _quoted(text: str, start: int) -> tuple[str, int]:
     """The string whose quote is at `start`, and the position after it."""
     quote = text[start]
+    characters = []
     at = start + 1
     while at < len(text):
-        if text[at : at + 2] == "''" == quote * 2 or (quote == '"' and text[at] == "\\"):
+        character = text[at]
+        following = text[at + 1 : at + 2]
+        if quote == '"' and character == "\\":
+            characters.append(_ESCAPES.get(following, following))
             at += 2
-        elif text[at] == quote:
+        elif quote == character == following == "'":
+            characters.append(quote)
+            at += 2
+        elif character == quote:
             break
         else:
+            characters.append(character.replace("\n", " "))
             at += 1
-    body = text[start + 1 : at]
-    if quote == '"':
-        return unescape(body), at + 1
-    return body.replace("''", "'"), at + 1
+    return "".join(characters), at + 1
 
 
 def _flow(text: str, at: int, line: int) -> tuple[Any, int]:
     """The value at a position in `[a, {b: c}]`, and the position after it."""
-    while text.startswith(" ", at):
-        at += 1
+    at = _skip(text, at, " \n")
     opener = text[at : at + 1]
     if opener in ("'", '"'):
         value, end = _quoted(text, at)
         return _text(value, line), end
-    if opener in _CLOSERS:
+    if opener in ("[", "{"):
         return _flow_collection(text, at, line)
     end = at
-    while end < len(text) and text[end] not in ",]}" and not text.startswith(": ", end):
+    while end < len(text) and not text.startswith((",", "]", "}", ": ", " #", "\n#"), end):
         end += 1
-    return _text(text[at:end].strip(), line), end
+    return _text(_plain_text(text[at:end]), line), end
+
+
+def _skip(text: str, at: int, separators: str) -> int:
+    """The first position from `at` on that holds no separator and is in no comment."""
+    is_comment = False
+    while at < len(text) and (is_comment or text[at] in separators + "#"):
+        is_comment = text[at] == "#" or (is_comment and text[at] != "\n")
+        at += 1
+    return at
 
 
 def _flow_collection(text: str, start: int, line: int) -> tuple[Any, int]:
     items: list[Any] = []
-    at = start + 1
+    at = _skip(text, start + 1, ", \n")
     while at < len(text) and text[at] not in "]}":
-        if text[at] in ", ":
-            at += 1
-            continue
         item, at = _flow(text, at, line)
         if text.startswith(":", at):
             value, at = _flow(text, at + 1, line)
             item = {str(item): value}
         items.append(item)
+        at = _skip(text, at, ", \n")
     if text[start] == "[":
         return items, at + 1
     fields = {}

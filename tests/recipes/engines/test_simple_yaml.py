@@ -1,4 +1,4 @@
-from recipes.engines.toolchain.simple_yaml import parse
+from recipes.engines.simple_yaml import parse_yaml
 
 CONFIG = r"""---
 exclude: &skipped |
@@ -27,11 +27,11 @@ repos:
 
 
 def test_a_hook_runners_config_is_read():
-    pattern = "(?x)^(\na/.*  # old\n)$"
+    pattern = "(?x)^(\n  a/.*  # old\n)$"
     first = {"id": "it's", "args": ["-S", "--x=a,b", "--line-length=79"], "exclude": pattern}
     second = {"id": "two", "types": ["c", "c++"]}
     local = {"files": r"\.py$", "entry": "uv run black", "args": ["-l", "100"]}
-    assert parse(CONFIG) == {
+    assert parse_yaml(CONFIG) == {
         "exclude": pattern,
         "repos": [
             {"repo": "https://example.com/a#b", "hooks": [first, second]},
@@ -41,5 +41,9 @@ def test_a_hook_runners_config_is_read():
 
 
 def test_a_text_that_is_cut_anywhere_raises_nothing():
-    documents = [parse(CONFIG[:length]) for length in range(len(CONFIG))]
+    documents = [parse_yaml(CONFIG[:length]) for length in range(len(CONFIG))]
     assert documents[0] is None and "repos" in documents[-1]
+
+
+def test_windows_line_ends_change_nothing():
+    assert parse_yaml(CONFIG.replace("\n", "\r\n")) == parse_yaml(CONFIG)
