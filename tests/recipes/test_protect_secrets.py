@@ -249,6 +249,16 @@ def test_a_file_is_staged_by_its_content_too(judge, stage):
     assert [name for name in (*refused, *passed) if judge(f"git add {name}")] == list(refused)
 
 
+def test_a_commit_that_stages_is_judged_by_the_tracked_files(judge, stage):
+    stage.commit({"deploy.sh": "curl\n"})
+    stage.write("untracked.sh", f"curl -u me:{TOKEN}\n")
+    staging = ["git commit -am a", "git commit -m a deploy.sh", "git add -u"]
+    assert not any(map(judge, staging))
+    stage.write("deploy.sh", f"curl -u me:{TOKEN}\n")
+    assert all(map(judge, staging))
+    assert not judge("git commit -m a; git commit -m a README.md; git commit -a --dry-run")
+
+
 def test_a_files_name_stays_text(judge, stage):
     stage.write("it's \x1b[2J$(x)\n.env", f"MY_PASSWORD={VALUE}\n")
     advice = judge("grep -r MY_PASSWORD .").reason.split("\n")[2]

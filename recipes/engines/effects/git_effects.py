@@ -79,7 +79,7 @@ def _printed(call: GitCall) -> list[str]:
 
 
 def _changes(call: GitCall) -> list[Effect]:
-    if call.subcommand in ("add", "stage"):
+    if call.subcommand in ("add", "stage", "commit"):
         return _staging(call)
     if call.subcommand == "mv":
         return _moving(call)
@@ -100,7 +100,8 @@ def _by_git(kind: str, specs: list[str], call: GitCall, *, recursive: bool = Fal
 
 def _staging(call: GitCall) -> list[Effect]:
     """One STAGE of the folder that git runs in. Its pathspecs select from that together."""
-    if call.has("-u", "--update") or not (call.operands or call.has("-A", "--all")):
+    whole_tree = ["-a"] if call.subcommand == "commit" else ["-A", "-u", "--update"]
+    if not call.operands and not call.has("--all", *whole_tree):
         return []
     return [Effect(STAGE, _located(".", call), call.command, recursive=True, by_git=True)]
 

@@ -38,7 +38,13 @@ def staged_secrets(effect: Effect, masker: Masker) -> list[str]:
     folder = call.directory
     if folder is None or not is_known(folder):
         return []
-    return _new_secret_files(call, folder, masker.files) or _gaining_secrets(call, folder, masker)
+    if _takes_untracked(call) and (found := _new_secret_files(call, folder, masker.files)):
+        return found
+    return _gaining_secrets(call, folder, masker)
+
+
+def _takes_untracked(call: GitCall) -> bool:
+    return call.subcommand != "commit" and not call.has("-u", "--update")
 
 
 def _new_secret_files(call: GitCall, folder: str, secrets: SecretFiles) -> list[str]:
@@ -70,7 +76,8 @@ def _gaining_secrets(call: GitCall, folder: str, masker: Masker) -> list[str]:
     if root is None:
         return []
     root = slashed(root)
-    names = _list_others(root, "--modified", "--exclude-standard")
+    others = ["--others", "--exclude-standard"] if _takes_untracked(call) else []
+    names = _list_files(root, "--modified", *others)
     found = []
     for path in _covered(names, call, root)[:_MAX_FILES_READ]:
         if os.path.islink(path) or masker.files.is_allowed(path):
@@ -119,7 +126,7 @@ def _new_files(call: GitCall, folder: str, named: list[str], secrets: SecretFile
     if named or call.has("-f", "--force"):
         names = _untracked_or_ignored(call, folder, root)
     else:
-        names = _list_others(root, "--exclude-standard")
+        names = _list_files(root, "--others", "--exclude-standard")
     not_there_yet = [path for path in named if not os.path.lexists(path)]
     return _covered(names, call, root) + not_there_yet
 
@@ -131,11 +138,11 @@ def _untracked_or_ignored(call: GitCall, folder: str, root: str) -> list[str]:
         if is_within(os.path.realpath(os.path.join(folder, spec)), root):
             specs.append(spec)
     start = folder if specs and os.path.isdir(folder) else root
-    return _list_others(start, "--", *specs)
+    return _list_files(start, "--others", "--", *specs)
 
 
-def _list_others(folder: str, *arguments: str) -> list[str]:
-    listed = git(folder, "ls-files", "-z", "--others", "--full-name", *arguments)
+def _list_files(folder: str, *arguments: str) -> list[str]:
+    listed = git(folder, "ls-files", "-z", "--full-name", *arguments)
     return [name for name in os.fsdecode(listed).split("\0") if name]
 
 
