@@ -44,7 +44,7 @@ _OUTPUT_FOLDERS = _names("build dist out target obj coverage _site Pods")
 #: Files that are needed for a while, unless git tracks something in the folder.
 _TEMPORARY_FOLDERS = _names("tmp temp .tmp cache")
 #: Other people's code, which a package manager has fetched if git ignores it.
-DEPENDENCY_FOLDERS = _names("vendor deps Carthage")
+_DEPENDENCY_FOLDERS = _names("vendor deps Carthage")
 #: Output only if git ignores it, and not surely then: a new `bin/` is somebody's work.
 _DOUBTFUL_FOLDERS = _names("bin .bundle virtualenv")
 _DOUBTFUL_FOLDER_STARTS = ("cmake-build-", "bazel-", ".venv", "venv-")
@@ -76,8 +76,6 @@ _PACKAGE_MANIFESTS = {
 }
 
 GENERATED_FOLDERS = _CACHE_FOLDERS | _BUILD_FOLDERS
-#: What lies in these belongs to a package, even if it looks like a key or a database.
-PACKAGE_FOLDERS = _names("node_modules site-packages __pycache__ .gradle .pnpm-store")
 #: A folder that holds one of these was made by a tool, whatever its name.
 TOOL_FOLDER_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg", "conda-meta")
 _INSTALLED_FOLDERS = _CACHE_FOLDERS | _ENVIRONMENT_FOLDERS
@@ -86,7 +84,7 @@ _NOT_SOURCE_FOLDERS = _INSTALLED_FOLDERS | {"vendor", "third_party", "dist"}
 _REBUILDABLE_FOLDERS = frozenset(
     name.lower()
     for name in _INSTALLED_FOLDERS.union(
-        _BUILD_FOLDERS, _OUTPUT_FOLDERS, DEPENDENCY_FOLDERS, _DOUBTFUL_FOLDERS
+        _BUILD_FOLDERS, _OUTPUT_FOLDERS, _DEPENDENCY_FOLDERS, _DOUBTFUL_FOLDERS
     )
 )
 
