@@ -18,6 +18,7 @@ from common import reply
 from common.events import SHELL_TOOLS, PreSkillShellCommand, PreToolUse
 from common.option import Option
 from common.recipe import Recipe
+from common.secret_names import is_secret
 from common.text import one_line
 from recipes.engines.effects.tool_calls import UNREADABLE_IS_JUDGED
 from recipes.engines.guard.check import judge_text
@@ -143,7 +144,7 @@ def judge_write(event: PreToolUse, context: Context) -> Reply | None:
         return None
     file = os.path.realpath(file)
     is_large = os.path.getsize(file) > Limits(context.config).file_bytes
-    if is_large or file_kinds.is_secret(file) or file_kinds.is_database(file):
+    if is_large or is_secret(file) or file_kinds.is_database(file):
         return _judge_equivalent(f"> {quote(file)}", event, context)
     return None
 

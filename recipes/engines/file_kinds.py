@@ -1,7 +1,7 @@
 """What kind of file a path names, by its name and its neighbours: output, data or a secret.
 
 Give a path relative to its project, so that a project that lives in `~/build` is not taken for
-build output. Either separator will do. `is_secret` and `is_database` also take absolute paths.
+build output. Either separator will do. `is_database` also takes absolute paths.
 The names of secrets are listed in `common.secret_names`, as every reply is masked by them.
 """
 
@@ -10,8 +10,7 @@ from __future__ import annotations
 import os
 
 from common.paths import is_within, slashed
-from common.secret_names import is_env_file as is_env_file
-from common.secret_names import is_secret as is_secret
+from common.secret_names import is_secret
 
 
 def _words(text: str) -> tuple[str, ...]:

@@ -9,10 +9,9 @@ import stat
 from collections.abc import Sequence
 from datetime import date, datetime
 
-from common import credentials
+from common import credentials, secret_names
 from common.text import count, first_few, one_line
 from hookbook.console import CommandError, Console
-from recipes.engines import file_kinds
 from recipes.engines.changes import history, locations, queries, recorder, steps
 from recipes.engines.changes.history import Checkpoint
 from recipes.engines.changes.snapshot import Snapshot
@@ -121,9 +120,9 @@ def _differences(path: str, now: bytes, then: bytes) -> list[str]:
         return [f"binary or large: {sizes}"]
     old = now.decode(errors="replace")
     new = then.decode(errors="replace")
-    if file_kinds.is_env_file(path):
+    if secret_names.is_env_file(path):
         return [f"secret file, key names only: {sizes}", *_key_differences(old, new)]
-    if file_kinds.is_secret(path):
+    if secret_names.is_secret(path):
         return [f"secret file, not shown: {sizes}"]
     old_lines = credentials.mask(old).splitlines()
     new_lines = credentials.mask(new).splitlines()

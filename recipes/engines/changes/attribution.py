@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import time
 
+from common import secret_names
 from common.file_tree import changed_at
-from recipes.engines import file_kinds
 from recipes.engines.changes import calls, locations, steps
 from recipes.engines.changes.calls import WritingCall
 from recipes.engines.changes.scan import Scan
@@ -79,7 +79,7 @@ class Attribution:
         """Whether it came during a call, and is no ignored by-product like a test's database."""
         if not self._calls or os.path.isabs(delta.path):
             return False
-        if file_kinds.is_env_file(delta.path) or (call and call.is_edit):
+        if secret_names.is_env_file(delta.path) or (call and call.is_edit):
             return True
         return not self._scan.survey.is_ignored(delta.path)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from common import git, git_objects
+from common import git, git_objects, secret_names
 from common.file_tree import FileTree, changed_at, signature
 from recipes.engines import file_kinds
 from recipes.engines.changes import locations, recovery
@@ -94,7 +94,7 @@ class Scan:
         kept = set(os.listdir(self.copies.folder)) if os.path.isdir(self.copies.folder) else set()
         for path, file in self.snapshot.files.items():
             is_lost = file.version.source == COPIED and file.version.name not in kept
-            if is_lost or (file.version.source == UNCOPIED and file_kinds.is_secret(path)):
+            if is_lost or (file.version.source == UNCOPIED and secret_names.is_secret(path)):
                 file.signature = ""
 
     def watch(self, files: list[str], *, have_changed: bool = False) -> None:
@@ -138,7 +138,7 @@ class Scan:
 
     def _rank(self, path: str, info: os.stat_result | None) -> tuple[bool, bool, int, str]:
         """If a cap is reached, what is tracked or secret has been copied, and the small files."""
-        is_urgent = self.survey.dirty.get(path) is not ABSENT or file_kinds.is_secret(path)
+        is_urgent = self.survey.dirty.get(path) is not ABSENT or secret_names.is_secret(path)
         return self.is_committed(path), not is_urgent, info.st_size if info else 0, path
 
     def _compare_file(self, path: str, info: os.stat_result | None, *, is_settled: bool) -> None:
@@ -196,7 +196,7 @@ class Scan:
         if is_slow or self._copy_count >= MAX_COPIES or self.copies.added_bytes >= MAX_COPIED_BYTES:
             self.snapshot.left_out = list(dict.fromkeys([*self.snapshot.left_out, _TOO_MUCH]))
             return Version.uncopied(info)
-        if not self._limits.for_undo and file_kinds.is_secret(path):
+        if not self._limits.for_undo and secret_names.is_secret(path):
             return Version.uncopied(info)
         largest = self._limits.file_bytes
         is_large = info.st_size > recovery.SMALL_BYTES

@@ -11,6 +11,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from common import secret_names
 from common.paths import is_within, slashed
 from recipes.engines import file_kinds
 from recipes.engines.envfile import dotenv_file
@@ -130,7 +131,7 @@ def _may_set_variables(name: str, neighbours: list[str], *, is_loaded: bool) -> 
     """Whether something in the project reads this file by itself. A `.env.backup` is not read."""
     if name in _TEST_DEFAULTS:
         return True
-    if name.startswith(".envrc") or not file_kinds.is_env_file(name):
+    if name.startswith(".envrc") or not secret_names.is_env_file(name):
         return False
     words = set(re.split(r"[._-]", name))
     if words & _TEST_WORDS:

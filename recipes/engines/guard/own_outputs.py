@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 
+from common import secret_names
 from common.paths import is_within
 from recipes.engines import file_kinds
 from recipes.engines.effects.commands import effects_of
@@ -96,7 +97,7 @@ def _holds_data(top: str) -> bool:
 
 
 def _is_precious(name: str) -> bool:
-    return file_kinds.is_secret(name) or file_kinds.is_database(name)
+    return secret_names.is_secret(name) or file_kinds.is_database(name)
 
 
 def _is_installed(path: str, judge: Judge) -> bool:

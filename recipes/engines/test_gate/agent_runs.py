@@ -16,7 +16,7 @@ from recipes.engines.shell.arguments import Arguments
 from recipes.engines.shell.command import Command
 from recipes.engines.shell.syntax import ShellError
 from recipes.engines.shell.walk import read_script
-from recipes.engines.test_gate import package_scripts, python_runners, reports, session_changes
+from recipes.engines.test_gate import javascript_package, python_runners, reports, session_changes
 from recipes.engines.test_gate.past_runs import command_id
 from recipes.engines.test_gate.runner_commands import is_test_command, may_run_tests
 from recipes.engines.test_gate.session_changes import SessionChanges
@@ -154,7 +154,7 @@ def _normalized(command: Command) -> str:
     options = [option for option in options if not _NEUTRAL_OPTION.fullmatch(option[0])]
     operands = arguments.operands
     name = "python" if command.name.startswith("python") else command.name
-    if name in package_scripts.MANAGERS and name != "bun":
+    if name in javascript_package.MANAGERS and name != "bun":
         operands = [word for word in operands if word != "run"]
     if _are_default_operands(name, operands, command.cwd):
         operands = []

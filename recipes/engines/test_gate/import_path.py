@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from common import fastjson, process, repository
 from common.paths import is_within
 from common.project import Project
-from recipes.engines.test_gate import package_scripts, python_runners, source_imports
+from recipes.engines.test_gate import javascript_package, python_runners, source_imports
 from recipes.engines.test_gate.project_files import has
 from recipes.engines.test_gate.suites import Suite
 from recipes.engines.toolchain import locate
@@ -64,7 +64,7 @@ class ImportPath:
         manifests = {locate.nearest(("package.json",), folder, suite.root) for folder in folders}
         for manifest in filter(None, manifests):
             package = os.path.dirname(manifest)
-            name = package_scripts.manifest(package).get("name")
+            name = javascript_package.manifest(package).get("name")
             if package != suite.folder and isinstance(name, str):
                 found = _node_module(name, suite.folder)
                 if found and "node_modules" not in found.split(os.sep) and not self._is_own(found):

@@ -7,7 +7,12 @@ import re
 from functools import cached_property
 
 from common.paths import is_within
-from recipes.engines.test_gate import package_scripts, project_files, python_runners, source_imports
+from recipes.engines.test_gate import (
+    javascript_package,
+    project_files,
+    python_runners,
+    source_imports,
+)
 from recipes.engines.test_gate.project_files import read
 from recipes.engines.test_gate.runners import Runner
 from recipes.engines.toolchain import locate, tool_config
@@ -110,11 +115,11 @@ class _JavaScriptGraph(PackageGraph):
     manifests = ("package.json",)
 
     def provided(self, package: str) -> set[str]:
-        return {package, str(package_scripts.manifest(package).get("name") or package)}
+        return {package, str(javascript_package.manifest(package).get("name") or package)}
 
     def used(self, package: str) -> set[str]:
         names: set[str] = set()
-        manifest = package_scripts.manifest(package)
+        manifest = javascript_package.manifest(package)
         for listing in map(manifest.get, _DEPENDENCY_KEYS):
             if isinstance(listing, dict):
                 names.update(listing)

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 
 from common import process
 from common.paths import is_within
-from recipes.engines.test_gate import package_scripts, python_runners
+from recipes.engines.test_gate import javascript_package, python_runners
 from recipes.engines.test_gate.project_files import find, has, is_member_match, read
 from recipes.engines.test_gate.task_files import JUSTFILES, MAKEFILES
 from recipes.engines.toolchain import tool_config
@@ -191,9 +191,9 @@ RUNNERS = (
     Runner(
         "package script",
         _JAVASCRIPT,
-        package_scripts.script_command,
-        includes=package_scripts.runs_script_of,
-        may_test=package_scripts.may_test,
+        javascript_package.script_command,
+        includes=javascript_package.runs_script_of,
+        may_test=javascript_package.may_test,
     ),
     Runner("cargo", ".rs Cargo.toml", _cargo, includes=_is_tested_crate),
     Runner("go", ".go go.mod", _go),

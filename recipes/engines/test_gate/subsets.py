@@ -9,7 +9,12 @@ from common.paths import is_within, slashed
 from recipes.engines.shell.arguments import Arguments
 from recipes.engines.shell.command import Command
 from recipes.engines.shell.unknown import is_known
-from recipes.engines.test_gate import package_scripts, project_files, python_runners, source_imports
+from recipes.engines.test_gate import (
+    javascript_package,
+    project_files,
+    python_runners,
+    source_imports,
+)
 from recipes.engines.test_gate.package_graph import MAX_SOURCES, crate_name
 from recipes.engines.test_gate.suites import Suite
 from recipes.engines.toolchain import locate
@@ -32,7 +37,7 @@ _JAVASCRIPT_OPTIONS = {
 
 def is_probably_slow(suite: Suite) -> bool:
     """Whether a suite that has never been timed shows by its command that it is slow."""
-    return _kind(suite) == "package script" and package_scripts.builds_repeatedly(suite.folder)
+    return _kind(suite) == "package script" and javascript_package.builds_repeatedly(suite.folder)
 
 
 def related(suite: Suite) -> list[Suite]:
@@ -50,7 +55,7 @@ def preparation(command: Suite) -> list[Suite]:
     if command.argv[0] not in _JAVASCRIPT_RUNNERS:
         return []
     earlier = []
-    for step in package_scripts.steps(command.folder):
+    for step in javascript_package.steps(command.folder):
         if step.name in _JAVASCRIPT_RUNNERS or not _is_plain(step, command):
             break
         if step.name not in _PREPARE_NOTHING:
@@ -139,7 +144,7 @@ def _pytest_with(suite: Suite, operands: list[str]) -> Suite | None:
 def _related_scripts(suite: Suite) -> list[Suite]:
     """By the runner's own means where there is one, and for a workspace, by package too."""
     commands = _related_by_runner(suite)
-    if not commands and package_scripts.own_test_steps(suite.folder):
+    if not commands and javascript_package.own_test_steps(suite.folder):
         return []
     has_own_runner = bool(commands)
     for member in suite.members:
@@ -166,7 +171,7 @@ def _related_by_runner(suite: Suite) -> list[Suite]:
 
 def _runner_steps(suite: Suite) -> list[Command]:
     """The script's calls of Vitest and Jest, if each can be made on its own; else none."""
-    steps = package_scripts.own_test_steps(suite.folder)
+    steps = javascript_package.own_test_steps(suite.folder)
     if any(_is_other_runner(step) for step in steps):
         return []
     runs = [step for step in steps if step.name in _JAVASCRIPT_RUNNERS]
@@ -211,7 +216,7 @@ def _only_scripts(suite: Suite, names: list[str]) -> Suite | None:
         kept = [word for word in suite.argv if word not in ("related", "--findRelatedTests")]
         return suite.with_argv([*kept[: -len(suite.changed)], *files])
     steps = _runner_steps(suite)
-    is_whole_script = len(steps) == 1 and steps == package_scripts.steps(suite.folder)
+    is_whole_script = len(steps) == 1 and steps == javascript_package.steps(suite.folder)
     return _from_step(suite, steps[0], [], files) if is_whole_script else None
 
 

@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from common import process
 from common.paths import slashed
 from common.project import Project
-from recipes.engines.test_gate import package_scripts, source_imports
+from recipes.engines.test_gate import javascript_package, source_imports
 from recipes.engines.test_gate.package_graph import NOT_PROJECTS, PackageGraph, graph_for
 from recipes.engines.test_gate.project_files import read
 from recipes.engines.test_gate.runners import RUNNERS, Runner
@@ -74,9 +74,9 @@ class Suite:
         """What a command from config, a package script or a make target comes down to."""
         words = re.findall(r"[\w:.-]+", self.command_line) or self.argv
         steps = list(filter(None, self.command_line.split("&&")))
-        if not set(package_scripts.MANAGERS).isdisjoint(words):
+        if not set(javascript_package.MANAGERS).isdisjoint(words):
             for part in (self, *self.members):
-                steps += map(str, package_scripts.steps(part.folder))
+                steps += map(str, javascript_package.steps(part.folder))
         if "make" in words or "just" in words:
             tasks = TaskFile(read(self.folder, *MAKEFILES, *JUSTFILES))
             for word in words:
@@ -292,5 +292,5 @@ def _is_shared_runner(top: Suite, member: Suite) -> bool:
     """Whether the top of a JavaScript workspace has a runner of its own that may test a member."""
     if top is member or not top.key.startswith("package script"):
         return False
-    is_workspace = package_scripts.is_workspace(top.folder)
-    return is_workspace and package_scripts.may_test(top.folder, member.folder)
+    is_workspace = javascript_package.is_workspace(top.folder)
+    return is_workspace and javascript_package.may_test(top.folder, member.folder)

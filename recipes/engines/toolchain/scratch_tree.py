@@ -8,8 +8,8 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
+from common import secret_names
 from common.paths import is_within
-from recipes.engines import file_kinds
 from recipes.engines.toolchain import locate
 
 MAX_FILES = 20_000
@@ -153,7 +153,7 @@ def _is_left_out(entry: os.DirEntry[str]) -> bool:
 def _is_source(entry: os.DirEntry[str]) -> bool:
     """Whether it is no secret, hidden folder, installed dependency or other repository."""
     if not entry.is_dir():
-        return not file_kinds.is_secret(entry.path)
+        return not secret_names.is_secret(entry.path)
     if entry.name == "node_modules" or entry.name.startswith("."):
         return False
     return not _contains(entry, "pyvenv.cfg") and not _contains(entry, ".git")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from recipes.engines.file_kinds import is_secret
+from common.secret_names import is_secret
 from recipes.engines.guard.families.rule_tables import report_first
 from recipes.engines.guard.rules import Rule
 from recipes.engines.shell.arguments import Arguments

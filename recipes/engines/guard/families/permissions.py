@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from common.paths import is_within
+from common.secret_names import is_secret
 from recipes.engines.effects.irregular import ModeChange
-from recipes.engines.file_kinds import is_secret
 from recipes.engines.guard import system_paths
 from recipes.engines.guard.families.name_hints import in_container
 from recipes.engines.guard.files import remote_paths

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from common import secret_names
 from recipes.engines import file_kinds
 from recipes.engines.effects.trees import same_content
 from recipes.engines.guard import system_paths
@@ -120,7 +121,7 @@ def _needs_a_copy(path: str, effect: Effect, judge: Judge) -> bool:
             judge.report(file_rules.SYSTEM, command, path)
         return False
     name = os.path.basename(path)
-    is_source = not file_kinds.is_secret(name) and not file_kinds.is_database(name)
+    is_source = not secret_names.is_secret(name) and not file_kinds.is_database(name)
     is_ordinary = effect.is_rewrite and is_source and workspace.is_in_project(path)
     if is_ordinary and judge.losses.is_in_store(path):
         judge.note(command, f"rewrites {workspace.display(path)}, of which undo has a copy")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from common import secret_names
 from recipes.engines import file_kinds
 from recipes.engines.guard import system_paths
 from recipes.engines.shell.arguments import words
@@ -54,7 +55,7 @@ def is_service_config(path: str) -> bool:
     folder, in_folder, _ = path.removeprefix("/etc/").partition("/")
     if not path.startswith("/etc/") or not in_folder or folder in _VITAL_CONFIG:
         return False
-    return not file_kinds.is_secret(path)
+    return not secret_names.is_secret(path)
 
 
 def _is_enabling_link(path: str) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from recipes.engines import file_kinds
+from common import secret_names
 from recipes.engines.shell.command import Command, Location, join_path
 from recipes.engines.shell.pathname_expansion import expand_glob, is_pattern
 from recipes.engines.shell.tasks.conditions import negated, without_unset
@@ -183,7 +183,7 @@ class Makefile:
         if is_pattern(name):
             names = expand_glob(name, self._folder) or []
         for path in (join_path(self._folder, one) for one in names):
-            if file_kinds.is_secret(path):
+            if secret_names.is_secret(path):
                 self.variables.values.update(env_file_variables(path, self._command))
             elif not path.endswith(".d") and file_exists(path, self._command):
                 self.read(path)  # a compiler writes the `.d` files, and they hold no recipes

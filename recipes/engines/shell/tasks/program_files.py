@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from common import secret_names
 from recipes.engines import file_kinds
 from recipes.engines.shell.arguments import Arguments, words
 from recipes.engines.shell.command import Command, Location, join_path
@@ -49,7 +50,7 @@ def _steps_of_file(
     path = join_path(command.cwd, name)
     if not name or _is_judged_otherwise(path, command):
         return None
-    if command.name in ("source", ".") and file_kinds.is_secret(path):
+    if command.name in ("source", ".") and secret_names.is_secret(path):
         return [_loading_step(path, command)]
     if path.startswith(_INSTALLED) or file_kinds.cache_in(path):
         raise UnreadableFile(f"{name} belongs to an installed package")
