@@ -88,7 +88,9 @@ class Answer:
         )
         if reason:
             return str(reason)
-        return self.stderr.strip() if self.decision == "block" else ""
+        if self.decision == "block":
+            return self.stderr.strip()
+        return ""
 
     @property
     def context(self) -> str:
@@ -121,7 +123,9 @@ class Answer:
             verb = _BLOCK_WORDS.get(self.event, "blocks")
         else:
             verb = _DECISION_WORDS[self.decision]
-        return f"{verb}: {self.reason}" if self.reason else verb
+        if self.reason:
+            return f"{verb}: {self.reason}"
+        return verb
 
     def _describe_plain_text(self) -> str:
         if self.event == "WorktreeCreate":

@@ -35,7 +35,9 @@ _TOP_LEVEL_KEYS = ["$schema", "version", "recipes", "trusted_roots"]
 def user_file() -> str:
     """The path of the user's own config; empty if the environment names no home."""
     folder = state.client_dir()
-    return os.path.join(folder, "hookbook.json") if folder else ""
+    if not folder:
+        return ""
+    return os.path.join(folder, "hookbook.json")
 
 
 def project_file(root: str) -> str:

@@ -11,12 +11,16 @@ _DRAFT = ".hookbook-undo.tmp"
 
 def signature(info: os.stat_result | None) -> str:
     """A text that changes when the file does."""
-    return f"{info.st_size}-{info.st_mtime_ns}-{info.st_ctime_ns}-{info.st_ino}" if info else ""
+    if not info:
+        return ""
+    return f"{info.st_size}-{info.st_mtime_ns}-{info.st_ctime_ns}-{info.st_ino}"
 
 
 def changed_at(info: os.stat_result) -> int:
     """The status time, which `mv`, `cp -p` and `touch` cannot keep or set."""
-    return max(info.st_ctime_ns, info.st_mtime_ns) if os.name == "nt" else info.st_ctime_ns
+    if os.name == "nt":
+        return max(info.st_ctime_ns, info.st_mtime_ns)
+    return info.st_ctime_ns
 
 
 class FileTree:
@@ -37,7 +41,9 @@ class FileTree:
         try:
             if self._is_real_folder(path.rpartition("/")[0]):
                 info = os.lstat(self.file(path))
-                return info if stat.S_ISREG(info.st_mode) or stat.S_ISLNK(info.st_mode) else None
+                if stat.S_ISREG(info.st_mode) or stat.S_ISLNK(info.st_mode):
+                    return info
+                return None
         except OSError:
             pass
         return None

@@ -73,4 +73,6 @@ def recipes_left_to_copy(project_dir: str, event_name: str) -> list[str]:
         recipes = jsonfile.read(os.path.join(copy, MANIFEST)).get("recipes")
     except jsonfile.BadFile:
         return []
-    return list(recipes) if isinstance(recipes, dict) else []
+    if not isinstance(recipes, dict):
+        return []
+    return list(recipes)

@@ -47,7 +47,9 @@ class Project:
         return self._trusts_root(repository.find_root(real) or self._root_outside_git(real))
 
     def _root_outside_git(self, path: str) -> str:
-        return self.session_root if is_within(path, self.session_root) else path
+        if is_within(path, self.session_root):
+            return self.session_root
+        return path
 
     def _trusts_root(self, root: str) -> bool:
         """Trusted are the session's repository, its worktrees, and what the user has listed."""

@@ -26,7 +26,9 @@ def git_dir(root: str) -> str | None:
     pointer = _first_line(folder)
     if pointer.startswith(_GIT_DIR_PREFIX):
         folder = os.path.realpath(os.path.join(root, pointer.removeprefix(_GIT_DIR_PREFIX)))
-    return folder if os.path.isfile(os.path.join(folder, "HEAD")) else None
+    if not os.path.isfile(os.path.join(folder, "HEAD")):
+        return None
+    return folder
 
 
 def find_root(path: str) -> str | None:

@@ -65,4 +65,6 @@ def did_you_mean(word: str, known: list[str]) -> str:
     matches = difflib.get_close_matches(word, known, n=1)
     if word and not matches:
         matches = [candidate for candidate in known if word in candidate]
-    return f" Did you mean {matches[0]}?" if matches else ""
+    if not matches:
+        return ""
+    return f" Did you mean {matches[0]}?"

@@ -104,7 +104,9 @@ def _describe_what_has_no_copy(root: str, step: Step, context: Context) -> Reply
 
 def _listed(paths: list[str], root: str, context: Context) -> str:
     text = first_few(paths, MAX_NAMED_LOSSES, one_line)
-    return text if root == context.project.root else f"{text} (in {one_line(root)})"
+    if root == context.project.root:
+        return text
+    return f"{text} (in {one_line(root)})"
 
 
 @recipe.on(UserPromptSubmit)

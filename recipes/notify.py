@@ -42,7 +42,9 @@ def _check_url(url: str) -> str | None:
 
 
 def _check_token(token: str) -> str | None:
-    return None if _is_printable_ascii(token) else "is no token"
+    if _is_printable_ascii(token):
+        return None
+    return "is no token"
 
 
 def _is_printable_ascii(text: str) -> bool:

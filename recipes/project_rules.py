@@ -166,7 +166,9 @@ def _rewrite(event: ToolEvent, breaches: list[Breach]) -> str:
         else:
             replacements.update(own)
     new_command = rewritten(event.command, replacements)
-    return "" if new_command == event.command else new_command
+    if new_command == event.command:
+        return ""
+    return new_command
 
 
 def _decision(breaches: list[Breach]) -> Reply | None:

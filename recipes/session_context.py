@@ -131,7 +131,9 @@ def _save(context: Context, last: _LastTurn, **changes: object) -> None:
 
 def _branch(context: Context) -> str:
     """The current branch. Empty in an untrusted repository, whose text the model must not get."""
-    return context.project.branch if context.project.trusted else ""
+    if not context.project.trusted:
+        return ""
+    return context.project.branch
 
 
 def _title(event: UserPromptSubmit, last: _LastTurn, context: Context) -> str:

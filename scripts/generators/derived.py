@@ -31,7 +31,9 @@ def main(check: bool) -> int:
 
 def _current_text(path: str) -> str | None:
     file = ROOT / path
-    return file.read_text("utf-8") if file.exists() else None
+    if not file.exists():
+        return None
+    return file.read_text("utf-8")
 
 
 def _update(path: str, text: str | None) -> None:

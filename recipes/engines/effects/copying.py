@@ -86,7 +86,9 @@ def effects_of_cp(command: Command) -> list[Effect]:
 
 def _effect_on_target(command: Command, arguments: Arguments) -> str:
     if command.name == "ln":  # its -n means something else
-        return OVERWRITE if arguments.has("-f", "--force") else CREATE
+        if arguments.has("-f", "--force"):
+            return OVERWRITE
+        return CREATE
     if arguments.has("-n", "--no-clobber") or arguments.value("--update") == "none":
         return CREATE
     if is_prompt_unanswered(command, arguments, ["-i"]):

@@ -44,7 +44,9 @@ def _without_suffix(word: str) -> str:
     """`-i.before` as `-i`, so that the suffix of the backup is not read as more options."""
     options, dot, _ = word.partition(".")
     is_cluster = options.startswith("-") and not options.startswith(("--", "-e", "-f"))
-    return options if dot and is_cluster and options.endswith("i") else word
+    if dot and is_cluster and options.endswith("i"):
+        return options
+    return word
 
 
 def _leaves_nothing(scripts: list[str], arguments: Arguments) -> bool:

@@ -279,7 +279,9 @@ def _regex_test(pattern: str, *, ignore_case: bool) -> Test:
         return _perhaps
 
     def run(candidate: _Candidate, sure: bool) -> bool | None:
-        return bool(compiled.fullmatch(candidate.printed)) if candidate.local else None
+        if not candidate.local:
+            return None
+        return bool(compiled.fullmatch(candidate.printed))
 
     return run
 

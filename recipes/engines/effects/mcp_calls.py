@@ -120,7 +120,9 @@ class McpCall:
         language = "".join(self._texts(["language"])).lower() or "python"
         if code and language in _INTERPRETERS:
             return f"{_INTERPRETERS[language]} {quote(code)}"
-        return code if language in ("bash", "sh", "shell") else ""
+        if language in ("bash", "sh", "shell"):
+            return code
+        return ""
 
     def equivalent(self) -> str:
         """A shell line that loses what the call would lose; or nothing if it only reads."""

@@ -50,7 +50,9 @@ class Selection:
 
 def skip_generated(start: str, expression: FindExpression) -> list[str]:
     """The usual scope: everything, unless only generated files can be selected."""
-    return [] if expression.selects_only_generated else [start]
+    if expression.selects_only_generated:
+        return []
+    return [start]
 
 
 class Selector:

@@ -42,7 +42,9 @@ def loading_options(config: Config) -> dict[str, Any]:
 def trusted_folder(project: Project, folder: str) -> str:
     """The folder whose environment applies. In an untrusted tree, that is the launch folder."""
     real = os.path.realpath(folder)
-    return real if project.trusts(real) else project.launch_dir
+    if project.trusts(real):
+        return real
+    return project.launch_dir
 
 
 def search_root(project: Project, folder: str) -> str:

@@ -93,7 +93,9 @@ def rust_edition_arguments(path: str, folder: str, root: str) -> tuple[str, ...]
         own_config = locate.nearest(("rustfmt.toml", ".rustfmt.toml"), folders[0], root)
         if not strings(read(own_config or ""), "edition"):
             editions = [_DEFAULT_RUST_EDITION]
-    return (f"--edition={editions[0]}",) if editions else ()
+    if editions:
+        return (f"--edition={editions[0]}",)
+    return ()
 
 
 def _first_table(texts: Iterable[str], name: str) -> str:

@@ -77,7 +77,9 @@ class Judge:
     def _action_for(self, rule: Rule) -> str:
         chosen = self.settings.rules
         action = chosen.get(rule.id) or chosen.get(rule.family + ".*")
-        return action if action in (OFF, ASK, DENY) else rule.action
+        if action in (OFF, ASK, DENY):
+            return action
+        return rule.action
 
     def note(self, command: Command, text: str) -> None:
         """Say why something was let through. Only `hookbook explain` shows it."""

@@ -92,7 +92,9 @@ class Verdict:
 
     @property
     def action(self) -> str | None:
-        return self.findings[0].action if self.findings else None
+        if not self.findings:
+            return None
+        return self.findings[0].action
 
     @property
     def reason(self) -> str:

@@ -53,7 +53,9 @@ class StoredFiles:
             if not known or not info or known.version.source != COPIED:
                 return None
             copy = Copies(root).read(known.version.name)
-            return known if copy is not None and copy == tree.read(path, info, len(copy)) else None
+            if copy is not None and copy == tree.read(path, info, len(copy)):
+                return known
+            return None
         except (OSError, ValueError):
             return None
 

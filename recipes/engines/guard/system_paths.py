@@ -32,7 +32,9 @@ _DISKS = tuple("/dev/" + name for name in words("""
 
 def without_private(path: str) -> str:
     """macOS keeps /tmp, /var and /etc under /private."""
-    return path[len("/private") :] if path.startswith("/private/") else path
+    if path.startswith("/private/"):
+        return path[len("/private") :]
+    return path
 
 
 def is_system(path: str) -> bool:

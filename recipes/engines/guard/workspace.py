@@ -121,7 +121,9 @@ class Workspace:
         for base in (*self.projects, self.home):
             if base and is_within(path, base) and not self._is_above_home(base, path):
                 return base
-        return os.path.dirname(path) if self.is_system(path) else "/"
+        if self.is_system(path):
+            return os.path.dirname(path)
+        return "/"
 
     def is_configured_disposable(self, path: str) -> bool:
         """Whether `disposable_paths` covers the path."""

@@ -57,4 +57,6 @@ def _add(context: Context, key: str, values: Iterable[str]) -> None:
 
 
 def _strings(stored: Any) -> set[str]:
-    return set(map(str, stored)) if isinstance(stored, list) else set()
+    if isinstance(stored, list):
+        return set(map(str, stored))
+    return set()

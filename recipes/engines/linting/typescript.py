@@ -63,7 +63,9 @@ def _reachable(folder: str, projects: Sequence[str]) -> list[str]:
 
 def _config_of(folder: str, project: str) -> str:
     path = os.path.normpath(os.path.join(folder, project))
-    return path if path.endswith(".json") else os.path.join(path, _CONFIG_NAME)
+    if path.endswith(".json"):
+        return path
+    return os.path.join(path, _CONFIG_NAME)
 
 
 def _references(config: str) -> list[str]:

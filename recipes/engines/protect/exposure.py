@@ -72,7 +72,9 @@ def _printing_interpreter(stage: Command, later: list[Command]) -> list[Command]
         return []
     from recipes.engines.effects.inline_effects import code_prints_values
 
-    return [interpreter] if code_prints_values(interpreter) else []
+    if not code_prints_values(interpreter):
+        return []
+    return [interpreter]
 
 
 def _receives(step: Command, source: Command) -> bool:

@@ -133,7 +133,9 @@ class PatternCall:
             self.options += [("-" + letter, value or following) for letter in letters]
         if value:
             return _OPERAND
-        return _VALUE if "-" + letters[-1:] in valued else _POSSIBLE_VALUE
+        if "-" + letters[-1:] in valued:
+            return _VALUE
+        return _POSSIBLE_VALUE
 
     def has(self, pattern: str) -> bool:
         """Whether an option fits a pattern such as `-f|--force` or `--env=prod*`."""

@@ -112,7 +112,9 @@ def _last_test_run(transcript_path: str) -> ShellRun | None:
 
 def _green_runs(context: Context) -> list[_GreenRun]:
     runs = context.session.load(_GREEN).get("runs")
-    return list(map(_GreenRun, runs)) if isinstance(runs, list) else []
+    if not isinstance(runs, list):
+        return []
+    return list(map(_GreenRun, runs))
 
 
 def _stamps(changes: SessionChanges) -> dict[str, str]:
@@ -180,4 +182,6 @@ def _passing_report(command: Command, response: object) -> reports.RunReport | N
     output = reports.plain(response)
     report = reports.read(output)
     has_run = report.ran or re.search(r"(?m)^ok  \t", output)  # Go counts nothing without -v
-    return report if has_run and report.complete and not report.shows_failure else None
+    if has_run and report.complete and not report.shows_failure:
+        return report
+    return None

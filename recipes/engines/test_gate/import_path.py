@@ -117,7 +117,9 @@ class ImportPath:
         if not is_within(real, checkout) or not self._is_same_project(checkout):
             return ""
         own = os.path.normpath(os.path.join(self._suite.root, os.path.relpath(real, checkout)))
-        return own if os.path.isdir(own) and not os.path.islink(own) else ""
+        if os.path.isdir(own) and not os.path.islink(own):
+            return own
+        return ""
 
 
 def _node_module(name: str, start: str) -> str:

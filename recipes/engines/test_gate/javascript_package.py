@@ -120,7 +120,9 @@ def _package_manager(folder: str, root: str) -> str:
 def _script(folder: str, name: str) -> str:
     scripts = manifest(folder).get("scripts")
     script = scripts.get(name) if isinstance(scripts, dict) else None
-    return script.strip() if isinstance(script, str) else ""
+    if not isinstance(script, str):
+        return ""
+    return script.strip()
 
 
 def _has_test_script(folder: str) -> bool:

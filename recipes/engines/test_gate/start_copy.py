@@ -97,7 +97,9 @@ class StartCopy:
     def _moved_wrapper(self, word: str, top: str) -> str:
         """Maven's and Gradle's wrappers build the project that they lie in."""
         is_wrapper = os.path.basename(word).startswith(("mvnw", "gradlew")) and os.path.isabs(word)
-        return moved(word, self._root, top) if is_wrapper else word
+        if is_wrapper:
+            return moved(word, self._root, top)
+        return word
 
     def _mentions_real_source(self, output: str) -> bool:
         """Whether a traceback or the like shows that a changed file of the real tree was loaded."""

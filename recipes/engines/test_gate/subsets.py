@@ -217,7 +217,9 @@ def _only_scripts(suite: Suite, names: list[str]) -> Suite | None:
         return suite.with_argv([*kept[: -len(suite.changed)], *files])
     steps = _runner_steps(suite)
     is_whole_script = len(steps) == 1 and steps == javascript_package.steps(suite.folder)
-    return _from_step(suite, steps[0], [], files) if is_whole_script else None
+    if not is_whole_script:
+        return None
+    return _from_step(suite, steps[0], [], files)
 
 
 # Go and Cargo

@@ -270,7 +270,9 @@ def _not_failing_again(failing: list[str], second: SuiteRun | None) -> list[str]
     if not second or not second.report.complete or not second.report.failed:
         return []
     is_comparable = set(second.report.failed) <= set(failing)
-    return _without(failing, second.report.failed) if is_comparable else []
+    if not is_comparable:
+        return []
+    return _without(failing, second.report.failed)
 
 
 def _is_regression(

@@ -90,7 +90,9 @@ class SuiteResult(Fields):
         if not self.command:
             return f"Not verified: {one_line(self.unverified, _MAX_BLOCKING_BYTES)}."
         sentence = f"Not verified by `{self.command}`: {self.unverified}."
-        return f"{sentence} Log: {self.log}" if self.log else sentence
+        if self.log:
+            return f"{sentence} Log: {self.log}"
+        return sentence
 
 
 class GateVerdict(Fields):

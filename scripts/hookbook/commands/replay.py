@@ -143,7 +143,9 @@ def _masked(value: Any) -> Any:
         return {key: _masked(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_masked(item) for item in value]
-    return credentials.mask(value) if isinstance(value, str) else value
+    if isinstance(value, str):
+        return credentials.mask(value)
+    return value
 
 
 def _show(report: dict[str, Any], console: Console) -> None:

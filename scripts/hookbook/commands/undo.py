@@ -306,4 +306,6 @@ def _carry_out(console: Console, taken: list[Checkpoint], plan: Plan, *, whole: 
     console.say(summary)
     if failed:
         console.say("Nothing is lost. Fix the cause, and run the same undo again to finish.")
-    return 1 if failed or NO_COPY in plan.left.values() else 0
+    if failed or NO_COPY in plan.left.values():
+        return 1
+    return 0

@@ -91,4 +91,6 @@ class UpdatePlan:
 
 
 def _fingerprint_in(files: Mapping[str, bytes], path: str) -> str | None:
-    return fingerprint(files[path]) if path in files else None
+    if path in files:
+        return fingerprint(files[path])
+    return None

@@ -120,7 +120,9 @@ def _resolved(change: ModeChange) -> list[ModeChange]:
         return [at(pattern_of(name).removesuffix("*"), recursive=True)]
     if name.startswith(OPEN) and all(":" not in label for label in labels(name)):
         if_unset = replace_unknown(name, "")
-        return [at(if_unset, recursive=change.recursive)] if if_unset else []
+        if not if_unset:
+            return []
+        return [at(if_unset, recursive=change.recursive)]
     return [change]
 
 
@@ -144,7 +146,9 @@ def _rule_for(change: ModeChange, judge: Judge) -> Rule | None:
     mode = _Mode(change.setting if command.name == "chmod" else "")
     plain = system_paths.without_private(path.rstrip("/") or "/")
     if plain == home:
-        return SYSTEM if change.recursive or mode.is_harmful else None
+        if change.recursive or mode.is_harmful:
+            return SYSTEM
+        return None
     if _breaks_system(plain, home, mode, recursive=change.recursive):
         return SYSTEM
     rule = _rule_for_own_files(path, mode, recursive=change.recursive)
@@ -170,7 +174,9 @@ def _breaks_system(path: str, home: str, mode: _Mode, *, recursive: bool) -> boo
 def _rule_for_own_files(path: str, mode: _Mode, *, recursive: bool) -> Rule | None:
     if os.path.basename(path) in _KEY_FOLDERS or "/.ssh/" in path or is_secret(path):
         shows_keys = mode.others_read and (recursive or _is_private_key(path))
-        return EXPOSE if mode.others_write or shows_keys else None
+        if mode.others_write or shows_keys:
+            return EXPOSE
+        return None
     if recursive and mode.is_harmful and not os.path.isfile(path):
         return TREE
     return None

@@ -80,7 +80,9 @@ def _branch_move(call: GitCall, judge: Judge, repository: Repository) -> _Branch
 
 
 def _operand(call: GitCall, position: int, *, default: str) -> str:
-    return call.operands[position] if position < len(call.operands) else default
+    if position < len(call.operands):
+        return call.operands[position]
+    return default
 
 
 def _moved_by_reset(call: GitCall, judge: Judge, repository: Repository) -> _BranchMove:

@@ -112,7 +112,9 @@ class Statement:
     def _command(self) -> str:
         if self._name in ("cmd", "powershell", "pwsh"):
             text = nested_text([word.text for word in self._rest])
-            return f"( {self._translate(text)} )" if text else NOTHING
+            if text:
+                return f"( {self._translate(text)} )"
+            return NOTHING
         parameters = CmdletParameters(self._rest, piped=self._piped)
         if "whatif" in parameters.named:
             return NOTHING
