@@ -143,8 +143,7 @@ def is_private(module):
 
 @pytest.mark.once
 def test_no_other_module_imports_a_private_one():
-    allowed = ["common/cpython.py", "recipes/engines/changes/versions.py"]
     for top in ("common", "recipes", "scripts"):
         for file in ROOT.glob(f"{top}/**/*.py"):
-            if file.relative_to(ROOT).as_posix() not in allowed:
+            if file.relative_to(ROOT).as_posix() != "common/cpython.py":
                 assert not list(filter(is_private, imported_modules(file))), file

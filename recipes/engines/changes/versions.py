@@ -5,17 +5,8 @@ from __future__ import annotations
 import os
 import stat
 
-from common import state
+from common import cpython, state
 from recipes.engines.changes import locations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hashlib import sha1
-else:
-    try:
-        from _sha1 import sha1  # without loading OpenSSL
-    except ImportError:
-        from hashlib import sha1
 
 # Where the bytes of a version are.
 COPIED = "copy"
@@ -78,7 +69,7 @@ UNKNOWN = Version("?")
 
 def blob_id(data: bytes) -> str:
     """Named as git names it, so that a copy and a committed file compare without being read."""
-    digest = sha1(b"blob %d\0" % len(data), usedforsecurity=False)
+    digest = cpython.sha1(b"blob %d\0" % len(data))
     digest.update(data)
     return digest.hexdigest()
 
