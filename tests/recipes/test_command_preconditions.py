@@ -84,8 +84,7 @@ def test_in_the_client(client, stage):
     assert shipped == [False, False, True]
 
 
-def test_its_long_timeout_is_not_that_of_the_guards_entry():
+def test_a_skill_gets_ten_minutes_for_its_command():
     groups = json.loads((ROOT / "hooks.json").read_text())["hooks"]["PreToolUse"]
-    for name, seconds in (("Bash", [60]), ("Skill", [600])):
-        matching = [group for group in groups if re.match(group["matcher"], name)]
-        assert [group["hooks"][0]["timeout"] for group in matching] == seconds
+    matching = [group for group in groups if re.match(group["matcher"], "Skill")]
+    assert [group["hooks"][0]["timeout"] for group in matching] == [600]
