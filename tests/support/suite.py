@@ -21,6 +21,7 @@ NODE = CACHE / "node"
 IN_LINUX_CI = bool(os.environ.get("CI")) and sys.platform == "linux"  # then nothing may be missing
 STAMP = "made-from"  # a file in each installed folder, once that is complete
 INSTALL_TIMEOUT = 900
+WORKERS = (os.cpu_count() or 1) + 1  # one to spare, for the tests that wait for a timeout
 SCRIPTS = ["scripts/bench", "scripts/generate", "scripts/test"]  # Python without the suffix
 DEBIAN_PACKAGES = {
     "dbus-daemon": "dbus",
@@ -141,9 +142,9 @@ def pytest(venv, main_venv, *arguments):
 def run_all_tests(main_venv):
     """Run every test on the newest Python; then on the oldest, those that depend on the version."""
     run(main_venv / "bin" / "python", "--version")
-    pytest(main_venv, main_venv, "-n", "auto")
+    pytest(main_venv, main_venv, "-n", WORKERS)
     if (OLDEST_VENV / STAMP).exists():
-        pytest(OLDEST_VENV, main_venv, "-n", "auto", "-m", "not client and not once")
+        pytest(OLDEST_VENV, main_venv, "-n", WORKERS, "-m", "not client and not once")
     elif IN_LINUX_CI:
         sys.exit("CI needs Python 3.9, and found none")
     else:
