@@ -131,8 +131,13 @@ class Attribution:
         return GIT if self._is_brought_in(delta, call, is_named=evidence == _NAMES_IT) else AGENT
 
     def _is_brought_in(self, delta: Delta, call: WritingCall, *, is_named: bool) -> bool:
-        """Whether a command's change took its content from git or a patch."""
+        """Whether a command's change took its content from git, a patch or the person."""
         survey = self._scan.survey
+        name = delta.after.name
+        if name != _EMPTY and self._snapshot.departed.get(name) == PERSONS:
+            return True
+        if call.named.get(locations.absolute(self._snapshot.root, delta.path)) == calls.RESTORED:
+            return True
         if call.applies_saved_work or (delta.path in survey.moved and not survey.only_committed):
             return True
         if is_named:

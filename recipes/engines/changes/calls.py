@@ -32,6 +32,7 @@ OVER = "over"  # it is listed until its batch ends
 
 # How a call names a path.
 FILE = "file"
+RESTORED = "restored"  # git replaces it with a version that it holds
 REMOVED = "removed"  # it may be a folder, whose files go
 FILLED = "filled"  # it may be a folder, whose files are written
 
@@ -48,7 +49,7 @@ class WritingCall(Fields):
     timeout: float = 0.0
     #: The trees that it may change.
     roots: list[Any] = []
-    #: {path: FILE, REMOVED or FILLED}
+    #: {path: FILE, RESTORED, REMOVED or FILLED}
     named: dict[str, Any] = {}
     #: {a path that it writes: the paths that its content is made from}
     sources: dict[str, Any] = {}

@@ -9,7 +9,7 @@ from common.events import EDIT_TOOLS, SHELL_TOOLS
 from common.paths import is_within
 from recipes.engines.changes import calls, locations
 from recipes.engines.effects import activities
-from recipes.engines.effects.effect import CHANGES, CHMOD, DELETE, MOVE
+from recipes.engines.effects.effect import CHANGES, CHMOD, DELETE, MOVE, OVERWRITE
 from recipes.engines.effects.tool_calls import effects_of_call, script_of
 from recipes.engines.shell.git_call import GitCall
 from recipes.engines.shell.syntax import ShellError
@@ -108,6 +108,8 @@ def _add_names(writer: calls.WritingCall, effects: list[Effect]) -> None:
 
 def _how_it_names(effect: Effect) -> str:
     """A folder that git is given says little: git changes only some of its files."""
+    if effect.by_git and effect.kind == OVERWRITE:
+        return calls.RESTORED
     if effect.by_git or not effect.recursive or effect.kind == CHMOD:
         return calls.FILE
     return calls.REMOVED if effect.kind in (DELETE, MOVE) else calls.FILLED

@@ -138,7 +138,8 @@ class Recorder:
         files = []
         for file, how in call.named.items():
             path = locations.relative(root, file)
-            if os.path.dirname(file) not in ours or (os.path.isdir(file) and how == calls.FILE):
+            covers_folder = how in (calls.REMOVED, calls.FILLED)
+            if os.path.dirname(file) not in ours or (os.path.isdir(file) and not covers_folder):
                 continue
             if os.path.isabs(path):
                 is_wanted = os.path.lexists(file) and not file_kinds.is_transient(file)

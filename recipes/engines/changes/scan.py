@@ -213,6 +213,7 @@ class Scan:
         staged = {}
         for path, version in list(self.survey.staged.items())[:MAX_UNLISTED]:
             staged[path] = str(self._copy_staged(path, version))
+            self.snapshot.departed.setdefault(version.name, PERSONS)
         for path, text in self.snapshot.staged.items():
             file = self.snapshot.files.get(path)
             has_left = staged.get(path) != text and path not in self.survey.moved

@@ -112,6 +112,44 @@ def test_the_persons_work_stays_theirs_when_it_comes_back(stage, session, away, 
     assert "mine" in stage.read("a.py")
 
 
+@pytest.mark.parametrize("before_the_session", [True, False])
+@pytest.mark.parametrize(
+    "command",
+    ["git checkout -- a.py", "git restore a.py", "git show :a.py > a.py", "git checkout -q ."],
+)
+def test_staged_work_stays_the_persons_when_it_comes_back(
+    stage, session, command, before_the_session
+):
+    stage.write("a.py", "a\nstaged\n")
+    session.shell("git add a.py")
+    session.prompt()
+    stage.write("a.py", "a\nunstaged\n")
+    if before_the_session:
+        session = Session(stage)
+    session.prompt()
+    assert written(session.runs(command)) == []
+    assert stage.read("a.py") == "a\nstaged\n" and not session.owns("a.py")
+    session.undo()
+    assert stage.read("a.py") == "a\nunstaged\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("git checkout side -- a.py", []),
+        ("git restore --source side a.py", []),
+        ("git checkout side -- a.py && echo more >> a.py", ["a.py"]),
+    ],
+)
+def test_a_file_taken_from_another_branch_is_not_written(stage, session, command, expected):
+    session.shell("git checkout -qb side && echo side > a.py && git commit -qam side")
+    session.shell("git checkout -q -")
+    session.prompt()
+    assert written(session.runs(command)) == expected
+    session.undo()
+    assert stage.read("a.py") == "a\n"
+
+
 def test_a_commit_that_is_unwound_and_edited_stays_the_persons(stage, session):
     stage.commit({"a.py": "a\nmine\n"})
     assert written(session.runs("git reset -q HEAD~1 && echo x >> a.py")) == []
