@@ -75,8 +75,9 @@ _PACKAGE_MANIFESTS = {
 }
 
 GENERATED_FOLDERS = _CACHE_FOLDERS | _BUILD_FOLDERS
+CACHE_TAG = "CACHEDIR.TAG"
 #: A folder that holds one of these was made by a tool, whatever its name.
-TOOL_FOLDER_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg", "conda-meta")
+TOOL_FOLDER_MARKERS = (CACHE_TAG, "pyvenv.cfg", "conda-meta")
 _INSTALLED_FOLDERS = _CACHE_FOLDERS | _ENVIRONMENT_FOLDERS
 _USUALLY_OUTPUT_FOLDERS = _ENVIRONMENT_FOLDERS | _OUTPUT_FOLDERS | _TEMPORARY_FOLDERS
 _NOT_SOURCE_FOLDERS = _INSTALLED_FOLDERS | {"vendor", "third_party", "dist"}
@@ -135,6 +136,26 @@ _DATASET_ENDINGS = _words(".ckpt .safetensors .pt .pth .h5 .gguf .parquet .npy .
 _PACKED_ENDINGS = _words(".jar .war .whl .egg .nupkg .wasm .pdb .dll .exe .apk .map .d.ts")
 #: So are these, except where people keep scripts and drafts.
 _WEB_ENDINGS = _words(".js .mjs .cjs .css .html")
+
+# Inside a build folder that lies beside its manifest.
+
+#: What Maven, Gradle, CMake, setuptools and Sphinx fill there.
+FOLDERS_IN_BUILDS = _names("""
+    surefire-reports failsafe-reports maven-status maven-archiver generated-sources
+    generated-test-sources intermediates kotlin Testing .cmake doctrees
+""")
+_FILES_IN_BUILDS = _words("""
+    .aab .aar .asar .ninja .ninja_deps .ninja_log .gem .deb .rpm .dmg .msi .AppImage .LICENSE.txt
+    3rdpartylicenses.txt install_manifest.txt compile_commands.json coverage-final.json clover.xml
+""")
+#: With a version in its name, such an archive is a package.
+_ARCHIVE_ENDINGS = _words(".tar.gz .tgz .zip")
+#: Notes and scripts. A build may copy these about, but seldom makes them.
+_HANDWRITTEN_ENDINGS = _words("""
+    .md .txt .rst .org .rtf .doc .docx .odt .xlsx .ipynb .sh .bash .zsh .ps1 .py .rb .pl .sql
+""")
+#: The sources from which a file with one of the `_WEB_ENDINGS` is compiled.
+_WEB_SOURCE_ENDINGS = _words(".ts .tsx .mts .cts .jsx .vue .svelte .scss .sass .less")
 
 # Databases.
 
@@ -277,6 +298,28 @@ def is_build_product(path: str) -> bool:
     *folders, name = path.split("/")
     is_for_drafts = "bin" in folders or not _TEMPORARY_FOLDERS.isdisjoint(folders)
     return name.endswith(_PACKED_ENDINGS) or (name.endswith(_WEB_ENDINGS) and not is_for_drafts)
+
+
+def is_tools_file(name: str) -> bool:
+    """For a file in a build folder: whether only a tool writes one of this name."""
+    if name.endswith(_ARCHIVE_ENDINGS):
+        return any(part.isdigit() for part in name.split(".")[1:])
+    return name.endswith(_PACKED_ENDINGS + _FILES_IN_BUILDS) or is_output_file(name, ignored=True)
+
+
+def is_web_file(name: str) -> bool:
+    """A script, a stylesheet or a page, which builds and people both write."""
+    return name.endswith(_WEB_ENDINGS)
+
+
+def is_compiled_from(name: str, source: str) -> bool:
+    """For two names that differ only in their endings: whether a build makes one of the other."""
+    return is_web_file(name) and source.endswith(_WEB_SOURCE_ENDINGS)
+
+
+def is_handwritten(path: str) -> bool:
+    """Whether a name is that of notes, a script or a secret, which a build seldom makes."""
+    return path.lower().endswith(_HANDWRITTEN_ENDINGS) or is_secret(path)
 
 
 def has_content(file: str, *, ignored: bool) -> bool:

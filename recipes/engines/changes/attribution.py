@@ -7,6 +7,7 @@ import time
 
 from common import secret_names
 from common.file_tree import changed_at
+from recipes.engines import file_kinds
 from recipes.engines.changes import calls, locations, steps
 from recipes.engines.changes.calls import WritingCall
 from recipes.engines.changes.scan import Scan
@@ -53,7 +54,8 @@ class Attribution:
         if commands and not scan.is_complete:
             self._step(UNSURE, commands[0], during_call=True).partial = True
         if commands and commands[0].state == calls.RUNNING:
-            self._step(AGENT, commands[0], during_call=False).uncopied += scan.vanished_unseen()
+            gone = [path for path in scan.vanished_unseen() if not scan.survey.is_in_build(path)]
+            self._step(AGENT, commands[0], during_call=False).uncopied += gone
         self._step(PERSON, None, during_call=False).caps = scan.new_caps
         self._step(steps.STAGED, None, during_call=False).edits = scan.unstaged
         return [s for s in self._steps.values() if s.edits or s.partial or s.uncopied or s.caps]
@@ -196,7 +198,9 @@ class Attribution:
 
     def _note_loss(self, delta: Delta, step: Step, call: WritingCall, *, is_named: bool) -> None:
         """Note content with no copy, and the person's work if it was deleted or reverted."""
-        if call.state != calls.RUNNING or self._scan.survey.may_be_output(delta.path):
+        survey = self._scan.survey
+        is_note = survey.is_in_build(delta.path) and file_kinds.is_handwritten(delta.path)
+        if call.state != calls.RUNNING or (survey.may_be_output(delta.path) and not is_note):
             return
         is_gone = delta.after is ABSENT or self._is_restored(delta)
         is_moved = call.stashes or delta.before.name in self._arrived

@@ -25,7 +25,6 @@ BUILT = "built"  # the folder also lies beside the manifest of a tool that fills
 OUTPUT = "output"
 
 SMALL_BYTES = MB
-_MAX_SEARCHED_IN_BUILDS = 5_000
 
 
 def never(path: str) -> bool:
@@ -56,7 +55,7 @@ class Recovery:
         self._store_holds = store_holds
         self._check_time = check_time
         self._folder_kinds: dict[tuple[str, bool], str] = {}
-        self._searched_in_builds = 0
+        self._stray_files: dict[str, dict[str, None]] = {}
 
     def lost_with(self, path: str, *, ignored: bool) -> Iterator[str]:
         """The files at or below a path that nothing could give back.
@@ -68,9 +67,11 @@ class Recovery:
             yield from self._editable_clones(path)
             return
         if kind == BUILT:
-            self._searched_in_builds += 1
-            if self._searched_in_builds > _MAX_SEARCHED_IN_BUILDS:
-                return
+            for stray in self.stray_files(path, ignored=ignored):
+                self._check_time()
+                if stray.endswith("/") or self._is_lost(stray, kind, ignored=ignored):
+                    yield stray
+            return
         if path and not path.endswith("/"):
             if self._is_lost(path, kind, ignored=ignored):
                 yield path
@@ -81,6 +82,21 @@ class Recovery:
             yield path
         for child in children or ():
             yield from self.lost_with(child, ignored=ignored)
+
+    def stray_files(self, path: str, *, ignored: bool) -> list[str]:
+        """What no build accounts for, at or below a path whose kind is BUILT."""
+        from recipes.engines.changes import build_folders
+
+        top = path
+        while self.kind_of(locations.folder_of(top), ignored=ignored) == BUILT:
+            top = locations.folder_of(top)
+        if top not in self._stray_files:
+            folder = locations.absolute(self.root, top.rstrip("/"))
+            found = build_folders.stray_files(folder, self._check_time)
+            self._stray_files[top] = dict.fromkeys(top + stray for stray in found)
+        if path.endswith("/"):
+            return [stray for stray in self._stray_files[top] if stray.startswith(path)]
+        return [path] if path in self._stray_files[top] else []
 
     def _editable_clones(self, path: str) -> list[str]:
         """The repositories that `pip install -e` has cloned into a virtual environment."""
@@ -120,7 +136,7 @@ class Recovery:
         if outer == OUTPUT or file_kinds.is_generated_name(name):
             return OUTPUT
         if any(os.path.lexists(os.path.join(place, m)) for m in file_kinds.TOOL_FOLDER_MARKERS):
-            return OUTPUT
+            return BUILT if _is_tagged_build(place) else OUTPUT
         if outer == BUILT or not file_kinds.may_hold_output(name, ignored=ignored):
             return outer
         if self._tracks(folder):
@@ -131,15 +147,21 @@ class Recovery:
 
     def _is_lost(self, path: str, kind: str, *, ignored: bool) -> bool:
         file = locations.absolute(self.root, path)
-        if kind == BUILT and not file_kinds.is_dataset(path):
-            return False
         if not file_kinds.has_content(file, ignored=ignored) or self._agent_owns(file):
             return False
-        if kind != EITHER or file_kinds.is_data_name(os.path.basename(path)):
+        if kind == BUILT:
+            return file_kinds.is_dataset(path) or not self._store_holds(file)
+        if kind == WORK or file_kinds.is_data_name(os.path.basename(path)):
             return True
         if file_kinds.is_build_product(path):
             return False
         return os.path.getsize(file) > SMALL_BYTES or not self._store_holds(file)
+
+
+def _is_tagged_build(folder: str) -> bool:
+    """Whether it is one like Cargo's `target`: tagged as a cache, yet a place where people work."""
+    is_tagged = os.path.lexists(os.path.join(folder, file_kinds.CACHE_TAG))
+    return is_tagged and file_kinds.is_beside_its_manifest(folder)
 
 
 def hidden_edits(root: str, paths: list[str], *, trusted: bool) -> list[str]:

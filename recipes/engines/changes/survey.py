@@ -23,6 +23,7 @@ MAX_IN_IGNORED_FOLDER = 200
 MAX_OUTSIDE_GIT = 5_000
 MAX_NESTED = 20
 GIT_SECONDS = 10
+_CLOCK_TICK_NS = 20_000_000  # a file's time lags behind the clock by up to this
 
 
 class Survey:
@@ -49,9 +50,12 @@ class Survey:
         self.ignored: set[str] = set()
         self._own_state = real_path(state.path()) + os.sep  # it may lie in the tree
         self._recovery = recovery.Recovery(self.root, tracks=self._may_be_tracked)
+        self._searched_at = previous.looked
 
-    def take(self, *, with_ignored: bool) -> None:
-        """Raises GitError."""
+    def take(self, *, with_ignored: bool, thorough: bool = False) -> None:
+        """`thorough` also searches the build folders that seem unchanged. Raises GitError."""
+        if thorough:
+            self._searched_at = 0
         if repository.git_dir(self.root):
             self._add_repository("", self._previous.heads.get(""))
             self._apply_cap()
@@ -151,6 +155,9 @@ class Survey:
 
     def _add_files(self, top: str, room: int, *, ignored: bool) -> None:
         files, skipped, unreached = self._walk(self._recovery, top, room, ignored=ignored)
+        builds = _builds_among(skipped, self._recovery, ignored=ignored)
+        changed = list(filter(self._has_new_entries, builds))
+        files += _strays_in(changed, self._recovery, ignored=ignored)[:MAX_IN_IGNORED_FOLDER]
         for path in files:
             self.dirty.setdefault(path, ABSENT)
         self.unseen.update(skipped)
@@ -160,6 +167,14 @@ class Survey:
         if not ignored:
             places = (os.path.normpath(locations.absolute(self.root, path)) for path in skipped)
             self.nested = list(filter(repository.git_dir, places))[:MAX_NESTED]
+
+    def _has_new_entries(self, path: str) -> bool:
+        """Whether something was put into a folder itself since the last listing."""
+        try:
+            modified = os.stat(locations.absolute(self.root, path)).st_mtime_ns
+        except OSError:
+            return False
+        return modified > self._searched_at - _CLOCK_TICK_NS
 
     def unlisted_in(self, folder: str, room: int) -> list[str]:
         """The files in an absolute folder that the listing has not reached; but for output."""
@@ -174,7 +189,10 @@ class Survey:
             above = locations.folder_of(top) if os.path.isabs(top) else ""
             judge = recovery.Recovery(above) if above else self._recovery
             ignored = self.is_ignored(top)
-            found = self._walk(judge, top[len(above) :], room - len(files), ignored=ignored)[0]
+            left = room - len(files)
+            found, skipped, _ = self._walk(judge, top[len(above) :], left, ignored=ignored)
+            builds = _builds_among(skipped, judge, ignored=ignored)
+            found += _strays_in(builds, judge, ignored=ignored)[: max(left - len(found), 0)]
             files += [above + path for path in found]
         return files
 
@@ -209,9 +227,26 @@ class Survey:
             return False
         return self._recovery.kind_of(path, ignored=bool(self.heads)) != recovery.WORK
 
+    def is_in_build(self, path: str) -> bool:
+        """Whether such a path is or lies in a build folder that is beside its manifest."""
+        if not self.may_be_output(path):
+            return False
+        return self._recovery.kind_of(path, ignored=bool(self.heads)) == recovery.BUILT
+
     def _may_be_tracked(self, path: str) -> bool:
         """git lists an ignored folder as a whole only if it tracks nothing in it."""
         return bool(self.heads) and not self.is_ignored(path)
+
+
+def _builds_among(paths: list[str], judge: recovery.Recovery, *, ignored: bool) -> list[str]:
+    return [path for path in paths if judge.kind_of(path, ignored=ignored) == recovery.BUILT]
+
+
+def _strays_in(builds: list[str], judge: recovery.Recovery, *, ignored: bool) -> list[str]:
+    """The files in these build folders that may be a person's, notes and scripts first."""
+    strays = [stray for folder in builds for stray in judge.stray_files(folder, ignored=ignored)]
+    files = [stray for stray in strays if not stray.endswith("/")]
+    return sorted(files, key=lambda path: not file_kinds.is_handwritten(path))
 
 
 def _top_folder(path: str) -> str:

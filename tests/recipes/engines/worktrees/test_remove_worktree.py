@@ -48,6 +48,10 @@ def stage(stage):
             ": bin/a.local",
         ),
         ("mkdir build; echo 1 > build/model.pt", "cannot be rebuilt: build/model.pt"),
+        (
+            "touch setup.py; git add .; git commit -qm x; mkdir build; echo 1 > build/notes.md",
+            "cannot be rebuilt: build/notes.md",
+        ),
         ("git init -q build/clone", "cannot be rebuilt: build/clone/"),
         ("git init -q build/src/lib; touch build/pyvenv.cfg", "rebuilt: build/src/lib/"),
         ("git checkout -q --detach; git commit -qm x --allow-empty", "detached HEAD"),
