@@ -25,6 +25,11 @@ sys.excepthook = on_crash
 gc.set_threshold(50_000)  # importing makes many objects and no garbage
 sys.path[:0] = [os.path.dirname(os.path.dirname(__file__)), os.path.dirname(__file__)]
 
+from code_cache import CodeCache
+
+cache = CodeCache()
+sys.meta_path.insert(0, cache)
+
 import recipe_index
 from common.reply import Reply
 from common.runtime.dispatcher import dispatch, exit_quickly
@@ -47,4 +52,5 @@ if __name__ == "__main__":
     try:
         dispatch(recipe_index.RECIPES, recipe_index.SLOTS, sys.argv[1:], answer_slash)
     except SystemExit as system_exit:
+        cache.save()
         exit_quickly(system_exit)

@@ -103,7 +103,7 @@ def collect(
 @cache
 def hookbook_modules() -> dict[str, str]:
     """Every module that this version of Hookbook can copy, with its path in a copied tree."""
-    paths = ["scripts/dispatch.py"]
+    paths = ["scripts/code_cache.py", "scripts/dispatch.py"]
     for package in ("common", "recipes", "scripts/hookbook"):
         folder = _source_file(package)
         for file in folder.rglob("*.py"):
