@@ -15,15 +15,21 @@ from hookbook.wiring import Slot
 # To sh, the first command only sets $1, and `#>` starts a comment. To PowerShell, it only makes a
 # variable, and all from `<#` to `#>` is a comment. Neither starts a process for it.
 _EITHER_SHELL = "set \\'' <#'; {sh} #>; {powershell}"
+_EVENTS_OF_EVERY_CALL = ("PreToolUse", "PostToolUse", "PostToolBatch")
 _POWERSHELL_QUOTES = re.compile("['‘’‚‛]")
 
 
 def for_plugin(slot: Slot) -> str:
-    """`exec` saves a fork."""
-    return _EITHER_SHELL.format(
-        sh=f'exec "${{CLAUDE_PLUGIN_ROOT}}/scripts/run-hook" {slot.name}',
-        powershell=f'& "$env:CLAUDE_PLUGIN_ROOT/scripts/run-hook.ps1" {slot.name}',
-    )
+    """Around a tool call, the client's shell reads the launcher, so that no second one starts.
+
+    A missing launcher is still left to `exec`: `.` would exit with 2, which blocks the call.
+    """
+    launcher = '"${CLAUDE_PLUGIN_ROOT}/scripts/run-hook"'
+    sh = f"exec {launcher} {slot.name}"
+    if slot.event in _EVENTS_OF_EVERY_CALL:
+        sh = f'set -- {slot.name} {launcher}; test -r "$2" || exec "$2"; . "$2"'
+    powershell = f'& "$env:CLAUDE_PLUGIN_ROOT/scripts/run-hook.ps1" {slot.name}'
+    return _EITHER_SHELL.format(sh=sh, powershell=powershell)
 
 
 def for_codex(slot: Slot) -> dict[str, str]:

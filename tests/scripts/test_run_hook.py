@@ -1,10 +1,12 @@
 import json
 import shutil
+import subprocess
 import sys
 import time
 
 import pytest
 
+from tests.support.missing import unavailable
 from tests.support.sandbox import ROOT
 
 pytestmark = pytest.mark.once
@@ -117,3 +119,33 @@ def test_a_broken_installation_stops_commands_and_no_reads(stage, files):
     answer = before_read(stage)
     assert answer.code == 0 and not answer.decision
     assert stage.stop().code == 1
+
+
+def plugin_command(event):
+    """The first command that hooks.json has for the event."""
+    groups = json.loads((ROOT / "hooks.json").read_text())["hooks"][event]
+    return groups[0]["hooks"][0]["command"]
+
+
+@pytest.mark.parametrize("shell", ["sh", "bash", "zsh"])
+def test_any_shell_that_the_client_takes_can_read_the_launcher(stage, shell):
+    if not shutil.which(shell):
+        unavailable(f"needs {shell}")
+    stage.env["CLAUDE_PLUGIN_ROOT"] = str(ROOT)
+    payload = stage.payload("PreToolUse", tool_name="Bash", tool_input={"command": "rm -rf ~"})
+    for _ in range(2):  # the second time, there is a note to read
+        done = subprocess.run(
+            [shell, "-c", plugin_command("PreToolUse")],
+            input=json.dumps(payload).encode(),
+            cwd=stage.root,
+            env=stage.env,
+            capture_output=True,
+            check=True,
+        )
+        assert json.loads(done.stdout)["hookSpecificOutput"]["permissionDecision"] == "deny"
+
+
+def test_a_missing_launcher_is_named_and_does_not_end_the_turn(stage):
+    stage.env["CLAUDE_PLUGIN_ROOT"] = str(stage.folder / "gone")
+    done = stage.run("sh", "-c", plugin_command("PostToolBatch"), check=False)
+    assert done.code not in (0, 2) and "gone/scripts/run-hook" in done.text
