@@ -24,7 +24,8 @@ _PRINT_NAMES = word_set("[ cd find ls mkdir mv pwd rm test touch true wc")
 _PRINT_LINES = word_set("cat cut grep head nl sort tail uniq")
 _PRINT_ARGUMENTS = word_set("echo printf")
 _GROWING_FILE_READERS = ("tail",)  # a log may have a secret by the time that it is read
-_NAMES_FROM_FILE = "-files0"  # with `wc`, `sort` or `find`, an error quotes that file's text
+# `--files0-from`, however it is shortened. With `wc`, `sort` or `find`, errors quote that file.
+_NAMES_FROM_FILE = ("--f", "-files0")
 
 
 def is_plain(call: ToolCall, context: Context, masker: Callable[[], Masker]) -> bool:
@@ -49,7 +50,7 @@ def is_plain(call: ToolCall, context: Context, masker: Callable[[], Masker]) -> 
 
 
 def _prints_names_or_lines(command: Command) -> bool:
-    if any(_NAMES_FROM_FILE in word for word in command.argv):
+    if any(word.startswith(_NAMES_FROM_FILE) for word in command.argv):
         return False
     program = "".join(command.argv[:1])
     if program in _PRINT_NAMES:

@@ -59,6 +59,7 @@ MAY_HOLD_SECRETS = [
     "{ cat; } < app.log",
     "find . -name app.log -exec cp {} /dev/stdout ';'",
     "wc --files0-from=app.log",
+    "wc --files=app.log",
     "find -files0-from app.log",
     "echo hello",
     "ls $DB_PASSWORD",
