@@ -111,7 +111,7 @@ def judge(event: ToolEvent, context: Context) -> Reply | None:
         return ask_about_unreadable(error, context)
     if event.tool_name == "Read" and not (answer and answer.decision == "deny"):
         _prepare_masking(event, context)
-    elif event.tool_name == "Bash" and not answer:
+    elif isinstance(event, PreToolUse) and event.tool_name == "Bash" and not answer:
         _spare_masking(event, context)
     return answer
 

@@ -40,7 +40,7 @@ def publish(
     shared: dict[str, Any],
     due_in: Callable[[str], set[str]],
 ) -> None:
-    """Note the slots in which all recipes that are due have declared so, or delete the last note.
+    """Delete the last note, and note the slots in which all recipes that are due have declared so.
 
     `from_launcher` is as for `idle.publish`.
     """
@@ -57,9 +57,9 @@ def publish(
     ]
     try:
         file = state.path(idle.NOTES_FOLDER, os.path.basename(name) + ".call")
+        if os.path.lexists(file):
+            os.unlink(file)  # to replace it would make ext4 write the new one to the disk first
         if slots and event.tool_use_id:
             state.write_atomically(file, os.fsencode("\n".join(lines) + "\n"))
-        else:
-            os.unlink(file)
     except OSError:  # then Python starts, and finds nothing to do
         pass

@@ -44,8 +44,7 @@ def effects_of_call(call: ToolCall, cwd: str, shared: dict[str, Any]) -> list[Ef
     """
     if call.tool_name in SHELL_TOOLS:
         return _effects_of_commands(call, cwd, shared)
-    # The tool stands in for a program, so that every effect has a command.
-    command = Command(Script({}), [call.tool_name], join_path("/", cwd))
+    command = _as_command(call.tool_name, cwd)
     if call.tool_name in _FILE_TOOLS:
         if not call.file_path:
             return []
@@ -83,6 +82,17 @@ def script_of(call: ToolCall, cwd: str, shared: dict[str, Any]) -> Script:
         if is_mcp and not isinstance(error, LimitError):  # then it was no shell command after all
             return Script({})
         raise
+
+
+def _as_command(tool_name: str, cwd: str) -> Command:
+    """A tool in the place of a program, so that every effect has a command.
+
+    It keeps its own name: as a program, `Grep` would be `grep` on a disk that ignores case.
+    """
+    command = Command(Script({}), [], join_path("/", cwd))
+    command.argv = [tool_name]
+    command.name = tool_name
+    return command
 
 
 def _effects_of_commands(call: ToolCall, cwd: str, shared: dict[str, Any]) -> list[Effect]:

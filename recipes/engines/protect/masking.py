@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 SEND_ANYWAY = "[send anyway]"
 #: In `context.shared`: a recipe has dealt with this call's output.
 _OUTPUT_IS_CHECKED = "output is checked for secrets"
-_ANY_MASK = "masked output"
+_ANY_MASK = "masked-output"
 _MAX_NAMED_FILES = 20
 _MAX_REMEMBERED_WORDS = 50
 _MAX_COMMAND_LENGTH = 5000
