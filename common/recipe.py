@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from common.declaration import Declaration, add_tools
 from common.events import EVENTS, ToolEvent
-from common.runtime.runner import run_alone
+from common.runtime.hook_process import run_alone
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from common.context import launch_dir
 from common.declaration import wants_tool
 from common.events import WORKTREE_EVENTS, SessionStart, UserPromptExpansion, UserPromptSubmit
 from common.runtime import handover, idle, pause, quiet_call
-from common.runtime.runner import Run, answer_host, read_input
+from common.runtime.hook_process import answer_host, read_input
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from common.reply import Reply
     from common.runtime.hosts.host import Host
     from common.runtime.own_recipes import OwnRecipe
+    from common.runtime.runner import Run
 
     # on by default, guard, user config only, Claude Code only, order, {event: tools}
     Row = tuple[bool, bool, bool, bool, int, Mapping[str, Sequence[str]]]

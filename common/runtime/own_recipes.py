@@ -10,7 +10,7 @@ import os
 import sys
 
 from common import installation, state
-from common.runtime import packages, runner
+from common.runtime import packages, signals
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class OwnRecipe:
         from common.runtime import own_index
 
         try:
-            return runner.load_contained(lambda _: self.load(), self.name)
+            return signals.load_contained(lambda _: self.load(), self.name)
         except Exception as error:
             raise BrokenRecipe(own_index.describe_error(error, self.path)) from error
 

@@ -6,7 +6,7 @@ import os
 
 from common import installation, state
 from common.runtime import config_review, handover, idle, pause
-from common.runtime.runner import load_contained
+from common.runtime.signals import load_contained
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -100,8 +100,8 @@ def test_digests_stay_the_same(stage, change):
 def test_a_guard_that_hangs_is_still_cut_short(stage, change):
     own_recipes.write(stage, "slow", "guard=True", PreToolUse="time.sleep(30)")
     own_recipes.register(stage)
-    runner = stage.root / ".claude/hooks/hookbook/common/runtime/runner.py"
-    runner.write_text(runner.read_text().replace("GUARD_SECONDS = 20", "GUARD_SECONDS = 1"))
+    file = stage.root / ".claude/hooks/hookbook/common/runtime/signals.py"
+    file.write_text(file.read_text().replace("GUARD_SECONDS = 20", "GUARD_SECONDS = 1"))
     change_python(stage, change)
     answer = stage.propose("ls")
     assert answer.decision == "ask" and "slow took more than 1 s" in answer.reason

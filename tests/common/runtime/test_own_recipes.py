@@ -9,7 +9,7 @@ import pytest
 
 from common import installation
 from common.runtime import own_recipes as own
-from common.runtime import runner
+from common.runtime import signals
 from tests.support import own_recipes
 from tests.support.command_line import ok
 from tests.support.harness import tool
@@ -173,7 +173,7 @@ def test_what_is_wrong_is_said_with_file_and_line(tmp_path, code, expected):
 
 
 def test_a_recipe_that_hangs_while_loading_is_given_up(tmp_path, monkeypatch):
-    monkeypatch.setattr(runner, "GUARD_SECONDS", 1)
+    monkeypatch.setattr(signals, "GUARD_SECONDS", 1)
     put(tmp_path, "x", top="time.sleep(60)")
     assert "x.py, line 7, does not load: TimeoutError" in problems(tmp_path, "x.py")
 
