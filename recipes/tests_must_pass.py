@@ -1,9 +1,9 @@
 """Sends the agent back to work while its changes leave tests failing.
 
 When the agent says it is done, or completes a task, after changing the project, this runs the
-project's tests. Flaky tests and those that were already failing do not block. Tests that went green
-by being skipped or deleted are questioned, and you are told. It never holds the agent for ever, and
-asks you before red work is pushed.
+project's tests. Flaky tests, old failures and tests that you broke do not block. Tests that went
+green by being skipped or deleted are questioned, and you are told. It never holds the agent for
+ever, and asks you before red work is pushed.
 """
 
 from __future__ import annotations
@@ -274,9 +274,9 @@ def _tell_doubts(outcome: SuiteResult, verdict: GateVerdict) -> None:
     if not any(other.command for other in verdict.outcomes):
         verdict.tell(f"Not verified: for the changed files, {NO_RUNNER}.", once=True)
     elif outcome.unverified:
-        verdict.tell(outcome.describe())
-    elif outcome.excused:
-        verdict.tell(outcome.describe(), once=True)
+        verdict.tell(outcome.describe(), once=bool(outcome.broken_by_others))
+    elif outcome.already_failing:
+        verdict.tell(outcome.describe_old(), once=True)
     if outcome.too_slow:
         verdict.tell(TOO_SLOW, once=True)
 

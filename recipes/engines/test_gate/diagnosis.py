@@ -1,12 +1,15 @@
-"""Why tests fail: by chance, since before the session, or because of the agent's changes."""
+"""Why tests fail: by chance, since before the session, or by the agent's or others' changes."""
 
 from __future__ import annotations
 
 import re
 import time
 
-from recipes.engines.test_gate import subsets
+from recipes.engines.changes.steps import AGENT, IN_AGENTS_BATCH
+from recipes.engines.test_gate import subsets, weakening
 from recipes.engines.test_gate.excerpt import details
+from recipes.engines.test_gate.partial_tree import OTHERS, Without
+from recipes.engines.test_gate.session_changes import SessionChanges
 from recipes.engines.test_gate.start_copy import StartCopy
 from recipes.engines.test_gate.suite_run import SuiteRun, SuiteRunner
 from recipes.engines.test_gate.suites import Suite
@@ -35,7 +38,10 @@ class StartEvidence:
 class Diagnosis:
     """Further runs that explain a failed one. Together they may take `seconds`."""
 
-    def __init__(self, runner: SuiteRunner, copy: StartCopy, seconds: float) -> None:
+    def __init__(
+        self, runner: SuiteRunner, copy: StartCopy, changes: SessionChanges, seconds: float
+    ) -> None:
+        self._changes = changes
         self._runner = runner
         self._copy = copy
         self._seconds_left = seconds
@@ -52,31 +58,80 @@ class Diagnosis:
 
     def at_start(self, suite: Suite, failed: SuiteRun, names: list[str]) -> StartEvidence:
         """Run these failing tests without the agent's changes; with no names, the suite."""
-        again = _narrowed(suite, failed, names)
-        seconds = max(_MIN_COPY_SECONDS, _COPY_SLOWDOWN * failed.seconds)
-        run = self.run_at_start(again, seconds)
-        if again is suite and run and not run.passed and not run.report.ran:
-            # The copy has no build output, which other tests than these may need in order to load.
-            again = subsets.only(suite, names)
-            if again is not suite:
-                run = self.run_at_start(again, seconds)
+        again, run = self._repeat_in_copy(suite, failed, names, None)
         evidence = _compared(run, failed, names)
         if self._copy.has_others_changes():
             # They may have fixed a test since the start, or broken one.
-            started = time.monotonic()
-            run = self._copy.run_with_others_changes(again, min(seconds, self._seconds_left))
-            self._seconds_left -= time.monotonic() - started
+            run = self._run_in_copy(again, _copy_seconds(failed), Without((AGENT,)))
             old_at_start = set(evidence.old)
             evidence = _compared(run, failed, names)
             evidence.old = [name for name in evidence.old if name in old_at_start]
         return evidence
 
+    def broken_by_others(
+        self, suite: Suite, failed: SuiteRun, names: list[str], since: float
+    ) -> list[str]:
+        """Those of the failing tests that others have broken after a `time.time()`.
+
+        Such a test fails in the same way with only their changes, and not with only the agent's.
+        If the run does not name what failed, it is all of `names` or none.
+        """
+        edits = self._changes.edits_by(OTHERS, since)
+        paths = [delta.path for delta in edits if self._changes.matters(delta.path)]
+        if not paths:
+            return []
+        # A test that they have just written may show a fault in the agent's earlier work.
+        agents_since = 0 if any(map(weakening.may_hold_tests, paths)) else since
+        without_agent = Without(IN_AGENTS_BATCH, agents_since)
+        wanted = names if failed.report.names_all_failures else []
+        again, theirs = self._repeat_in_copy(suite, failed, wanted, without_agent)
+        if wanted:
+            names = _compared(theirs, failed, names).old
+        if not names or not _fails(theirs):
+            return []
+        agents = self._run_in_copy(again, _copy_seconds(failed), Without(OTHERS, since))
+        if agents is None or agents.unverified:
+            return []
+        if agents.passed:
+            return names
+        # Their mistake, such as a syntax error, may hide a test that the agent has broken.
+        hides_nothing = set(agents.report.failed) <= set(failed.report.failed)
+        if wanted and hides_nothing and agents.report.all_named:
+            return _compared(agents, failed, names).passed
+        return []
+
     def run_at_start(self, suite: Suite, seconds: float) -> SuiteRun | None:
         """Run a suite on the tree as it was when the session began, if that can be done."""
+        return self._run_in_copy(suite, seconds, None)
+
+    def _repeat_in_copy(
+        self, suite: Suite, failed: SuiteRun, names: list[str], without: Without | None
+    ) -> tuple[Suite, SuiteRun | None]:
+        """Run failing tests in a copy. Gives the command that was used, and its run."""
+        again = _narrowed(suite, failed, names)
+        run = self._run_in_copy(again, _copy_seconds(failed), without)
+        if again is suite and run and not run.passed and not run.report.ran:
+            # The copy has no build output, which other tests than these may need in order to load.
+            again = subsets.only(suite, names)
+            if again is not suite:
+                run = self._run_in_copy(again, _copy_seconds(failed), without)
+        return again, run
+
+    def _run_in_copy(
+        self, suite: Suite, seconds: float, without: Without | None
+    ) -> SuiteRun | None:
         started = time.monotonic()
-        run = self._copy.run(suite, min(seconds, self._seconds_left))
+        run = self._copy.run(suite, min(seconds, self._seconds_left), without)
         self._seconds_left -= time.monotonic() - started
         return run
+
+
+def _copy_seconds(failed: SuiteRun) -> float:
+    return max(_MIN_COPY_SECONDS, _COPY_SLOWDOWN * failed.seconds)
+
+
+def _fails(run: SuiteRun | None) -> bool:
+    return run is not None and not run.passed and not run.unverified
 
 
 def _narrowed(suite: Suite, failed: SuiteRun, names: list[str]) -> Suite:

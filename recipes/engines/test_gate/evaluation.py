@@ -98,6 +98,8 @@ class Evaluation:
             text for text in verdict.suspicions if text not in verdict.fewer_tests
         ]
         verdict.fewer_tests = []
+        if self._changes.is_complete:  # or this might pass for the session's first snapshot
+            session_changes.record_latest(self._context)
         with closing(StartCopy(self._context, self._runner, self._changes)) as copy:
             circumstances = self._circumstances(copy)
             results = [self._check(suite, circumstances, whole=whole) for suite in choice.suites]
@@ -108,18 +110,19 @@ class Evaluation:
         verdict.blocked = []
         verdict.prompt_id = self._context.event.prompt_id
         verdict.time = time.time()
+        for result in results:
+            result.time = result.time or verdict.time
 
     def _circumstances(self, copy: StartCopy) -> Circumstances:
         timeout = self._context.options["timeout"]
         written = weakening.written_tests(self._changes.recorded)
-        others = bool(self._verdict.time) and self._changes.others_changed_since(self._verdict.time)
         return Circumstances(
             context=self._context,
             verdict=self._verdict,
+            changes=self._changes,
             runner=self._runner,
-            diagnosis=Diagnosis(self._runner, copy, timeout),
+            diagnosis=Diagnosis(self._runner, copy, self._changes, timeout),
             seconds_left=timeout,
-            others_changed_tree=others,
             written_tests=[name for _, name in written],
             just_written_tests=[name for path, name in written if path in self._new_paths],
         )

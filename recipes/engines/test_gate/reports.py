@@ -41,6 +41,11 @@ class RunReport:
         """Whether it is red whatever the exit status, which a pipe or `|| true` can hide."""
         return bool(self.failed or self.failures) or (not self.all_named and not self.ran)
 
+    @property
+    def names_all_failures(self) -> bool:
+        """Whether tests have failed, and nothing else has gone wrong."""
+        return bool(self.failed) and self.all_named
+
     def add(self, failed: Iterable[str], ran: int | None, failures: int = 0) -> None:
         """Add what one runner says: the failing tests' names, and its own two counts."""
         occurrences = Counter(failed)

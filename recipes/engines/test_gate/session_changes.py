@@ -9,7 +9,7 @@ from common import globs, state
 from common.context import Context
 from common.paths import is_within, slashed
 from recipes.engines import file_kinds
-from recipes.engines.changes import locations, queries, steps
+from recipes.engines.changes import calls, locations, queries, steps
 from recipes.engines.test_gate import project_files
 from recipes.engines.test_gate.suite_verdict import GateVerdict
 
@@ -72,14 +72,29 @@ class SessionChanges:
             is_others = step.by not in (steps.AGENT, steps.STAGED)
             if is_others and any(self.matters(delta.path) for delta in step.edits):
                 return True
-        return bool(self.written_by_others(moment))
+        return not self._agents_alone.issuperset(self.written_after(moment))
 
-    def written_by_others(self, moment: float) -> list[str]:
-        """Those of `written_after` that are not as the agent alone has left them."""
-        return [file for file in self.written_after(moment) if file not in self._agents_alone]
+    def edits_by(self, authors: tuple[str, ...], moment: float) -> list[steps.Delta]:
+        """Their changes that were recorded after a `time.time()`, newest first.
+
+        The paths are given from the top of the outermost repository.
+        """
+        log = steps.file_of(locations.outermost(self.root), self._session_id)
+        later = steps.read_back(log, lambda step: step.time <= moment)
+        edits = [delta for step in later if step.by in authors for delta in step.edits]
+        return [delta for delta in reversed(edits) if not os.path.isabs(delta.path)]
 
     def relative(self, file: str) -> str:
         return slashed(os.path.relpath(file, self.root))
+
+
+def record_latest(context: Context) -> None:
+    """Take a snapshot, so that the record has what the person changed after the last tool call."""
+    try:
+        with context.shared[calls.RECORDER](context) as recorder:
+            recorder.snapshot([locations.outermost(context.project.root)])
+    except (KeyError, OSError):  # the person has been told that nothing is recorded
+        pass
 
 
 def unseen_by(verdict: GateVerdict, session_id: str, root: str) -> list[str]:

@@ -1,17 +1,17 @@
-"""Running tests on the tree as it was when the session began, in a scratch folder."""
+"""Running tests in a scratch folder: on the session's first tree, or without some changes."""
 
 from __future__ import annotations
 
 import os
 import re
-import shutil
 import tempfile
 
 from common.context import Context
 from common.file_tree import link_to, remove_tree
 from common.paths import is_within, moved, real_path
 from recipes.engines.changes import locations, queries
-from recipes.engines.test_gate import project_files
+from recipes.engines.test_gate import partial_tree, project_files
+from recipes.engines.test_gate.partial_tree import Without
 from recipes.engines.test_gate.session_changes import SessionChanges
 from recipes.engines.test_gate.suite_run import SuiteRun, SuiteRunner
 from recipes.engines.test_gate.suites import Suite
@@ -34,7 +34,7 @@ _NO_INSTALLS = {
 
 
 class StartCopy:
-    """The tree of the session's start. It is laid out at the first run, and removed by `close`."""
+    """Copies of the tree. Each is laid out at its first run, and all are removed by `close`."""
 
     def __init__(self, context: Context, runner: SuiteRunner, changes: SessionChanges) -> None:
         self._context = context
@@ -43,31 +43,27 @@ class StartCopy:
         self._root = context.project.root
         self._began = queries.start_time(context)
         self._scratch = ""
-        self._copies: dict[str, str] = {}
-
-    def run(self, suite: Suite, seconds: float) -> SuiteRun | None:
-        """Run a suite on the copy. None if that cannot be done, or would not test the copy."""
-        return self._run_in("start", suite, seconds)
+        self._copies: dict[Without | None, str] = {}
 
     def has_others_changes(self) -> bool:
         """Whether the person or git has changed the tree too, since the session began."""
         return self._changes.others_changed_since(self._began)
 
-    def run_with_others_changes(self, suite: Suite, seconds: float) -> SuiteRun | None:
-        """Like `run`, on a copy that lacks only what the agent wrote."""
-        return self._run_in("others", suite, seconds)
-
     def close(self) -> None:
         if self._scratch:
             remove_tree(self._scratch)
 
-    def _run_in(self, which: str, suite: Suite, seconds: float) -> SuiteRun | None:
+    def run(self, suite: Suite, seconds: float, without: Without | None) -> SuiteRun | None:
+        """Run a suite on today's tree `without` some changes, or else on that of the start.
+
+        None if that cannot be done, or would not test the copy.
+        """
         argv = self._argv_for_copy(suite)
         if not argv or seconds <= 0:
             return None
-        if which not in self._copies:
-            self._copies[which] = self._lay_out(which)
-        top = self._copies[which]
+        if without not in self._copies:
+            self._copies[without] = self._lay_out(without)
+        top = self._copies[without]
         if not top or not os.path.isdir(moved(suite.folder, self._root, top)):
             return None
         copy = suite.with_argv([self._moved_wrapper(word, top) for word in argv])
@@ -104,35 +100,25 @@ class StartCopy:
         """Whether a traceback or the like shows that a changed file of the real tree was loaded."""
         return any(os.path.join(self._root, path) in output for path in self._changes.paths)
 
-    def _lay_out(self, which: str) -> str:
+    def _lay_out(self, without: Without | None) -> str:
         """Make a copy, and give its top; or nothing, if the record cannot give the tree whole."""
         try:
             if not self._scratch:
                 self._scratch = real_path(tempfile.mkdtemp(prefix="hookbook-tests-"))
             outermost = locations.outermost(self._root)  # the project may be a submodule
-            folder = os.path.join(self._scratch, which, os.path.basename(outermost))
+            folder = os.path.join(
+                self._scratch, str(len(self._copies)), os.path.basename(outermost)
+            )
             os.makedirs(folder)
             if not queries.lay_out_initial_tree(self._context, folder):
                 return ""
             top = os.path.normpath(os.path.join(folder, os.path.relpath(self._root, outermost)))
-            if which == "others":
-                self._add_others_changes(top)
+            if without:
+                partial_tree.lay_over(folder, without, self._changes, self._context)
             self._link_installed_packages(top)
         except OSError:
             return ""
         return top
-
-    def _add_others_changes(self, top: str) -> None:
-        for change in self._changes.recorded:
-            target = _cleared(moved(change.file, self._root, top))
-            earlier = change.before() if change.written else None
-            if earlier is not None:
-                with open(target, "wb") as file:
-                    file.write(earlier)
-        for changed in self._changes.written_by_others(self._began):
-            target = _cleared(moved(changed, self._root, top))
-            if not os.path.isdir(changed):
-                shutil.copy(changed, target, follow_symlinks=False)
 
     def _link_installed_packages(self, top: str) -> None:
         files = project_files.listed(self._root)
@@ -165,13 +151,3 @@ class StartCopy:
                 if is_within(target, self._root) and not is_installed:
                     target = moved(target, self._root, top)
                 link_to(target, link, is_folder=entry.is_dir())
-
-
-def _cleared(target: str) -> str:
-    """Make way for a new file at this path."""
-    if real_path(os.path.dirname(target)) != os.path.dirname(target):
-        raise OSError(f"{target} lies behind a symbolic link")
-    os.makedirs(os.path.dirname(target), exist_ok=True)
-    if os.path.islink(target) or os.path.isfile(target):
-        os.unlink(target)
-    return target

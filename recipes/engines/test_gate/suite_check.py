@@ -14,6 +14,7 @@ from recipes.engines.test_gate.diagnosis import QUICK_SECONDS, Diagnosis
 from recipes.engines.test_gate.excerpt import excerpt
 from recipes.engines.test_gate.past_runs import PastRuns, command_id
 from recipes.engines.test_gate.runner_commands import may_run_tests
+from recipes.engines.test_gate.session_changes import SessionChanges
 from recipes.engines.test_gate.suite_run import NO_TESTS, SuiteRun, SuiteRunner
 from recipes.engines.test_gate.suite_verdict import GateVerdict, SuiteResult
 from recipes.engines.test_gate.suites import Suite
@@ -35,10 +36,10 @@ class Circumstances:
 
     context: Context
     verdict: GateVerdict  # the last one, until the checks are done
+    changes: SessionChanges
     runner: SuiteRunner
     diagnosis: Diagnosis
     seconds_left: float  # for the suites' first runs
-    others_changed_tree: bool  # since the last verdict
     written_tests: list[str]  # the tests that the agent has added or edited in the session
     just_written_tests: list[str]  # those of them in files that changed since the last verdict
 
@@ -53,6 +54,9 @@ class SuiteCheck:
         self._now = circumstances
         self._options = circumstances.context.options
         self._last = circumstances.verdict.outcome_for(suite.key)
+        has_run = bool(self._last.key)
+        others_changed_since = circumstances.changes.others_changed_since
+        self._others_changed_tree = has_run and others_changed_since(self._last.time)
 
     def whole(self) -> SuiteResult:
         """Run all the tests. If they are known not to end in time, the related ones."""
@@ -181,7 +185,7 @@ class SuiteCheck:
     # Failures
 
     def _judge_failure(self, command: Suite, run: SuiteRun, result: SuiteResult) -> None:
-        """Sort the failing tests into flaky ones, old ones, and those that block."""
+        """Sort the failing tests into flaky ones, old ones, others', and those that block."""
         report = run.report
         failing = report.failed[:MAX_NAMES]
         if not self._failed_last_time(failing):
@@ -191,11 +195,17 @@ class SuiteCheck:
                 return
             result.flaky = _not_failing_again(failing, second)
         failing = _without(failing, result.flaky)
-        self._sort_by_age(command, run, failing, result)
-        is_explained = bool(report.failed) and report.all_named and not result.blocking
-        result.red = not is_explained
+        theirs = self._broken_by_others(command, run, failing, result)
+        if theirs and not report.names_all_failures:
+            result.excused = theirs
+        else:
+            self._sort_by_age(command, run, _without(failing, theirs), result)
+            result.excused += theirs
+            result.red = bool(result.blocking) or not report.names_all_failures
+        if not set(theirs) <= set(self._last.excused):
+            self._now.verdict.tell(result.describe_broken_by_others())
         result.excerpt = excerpt(run.output, result.blocking, _EXCERPT_BYTES)
-        if is_explained and result.excused:
+        if not result.red and report.names_all_failures and result.excused:
             result.unverified = _why_incomplete(command, run)
 
     def _failed_last_time(self, failing: list[str]) -> bool:
@@ -204,16 +214,43 @@ class SuiteCheck:
             return self._last.red and not self._last.blocking
         return set(failing) <= {*self._last.blocking, *self._last.excused}
 
+    def _broken_by_others(
+        self, command: Suite, run: SuiteRun, failing: list[str], result: SuiteResult
+    ) -> list[str]:
+        """The failing tests that others have broken, or the command if the run does not name them.
+
+        What was theirs is checked anew each time, as the agent may have broken it too since.
+        """
+        last = self._last
+        failed_before = last.blocking + last.excused
+        if not run.report.names_all_failures:
+            failing = [result.command]
+            failed_before = failing if last.red else []
+        result.broken_since = {
+            name: since for name, since in last.broken_since.items() if name in failing
+        }
+        last_ran = last.time
+        if not last.complete:  # their earlier mistake may have kept these tests from running
+            last_ran = min(last.broken_since.values(), default=last.time)
+        suspects = dict.fromkeys(_without(failing, failed_before), last_ran)
+        suspects.update(result.broken_since)
+        theirs = []
+        for since in sorted(set(suspects.values())):
+            names = [name for name in suspects if suspects[name] == since]
+            theirs += self._now.diagnosis.broken_by_others(command, run, names, since)
+        result.broken_since.update((name, suspects[name]) for name in theirs)
+        return theirs
+
     def _sort_by_age(
         self, command: Suite, run: SuiteRun, failing: list[str], result: SuiteResult
     ) -> None:
         """Fill in `excused`, `blocking` and `proven`, from the last verdict or the start copy."""
         last = self._last
-        is_undisturbed = not self._now.others_changed_tree
-        result.blocking = _without(failing, last.excused) if is_undisturbed else failing
+        is_undisturbed = not self._others_changed_tree
+        result.blocking = _without(failing, last.already_failing) if is_undisturbed else failing
         is_as_before = last.red and is_undisturbed and self._failed_last_time(failing)
         if self._last_result_stands(command):
-            passed = _without(result.blocking, last.blocking + last.flaky)
+            passed = _without(result.blocking, last.blocking + last.flaky + last.excused)
             written = self._now.just_written_tests
             result.proven = _is_regression(run, passed, written, suite_passed=last.is_green)
         elif not is_as_before:
@@ -228,7 +265,7 @@ class SuiteCheck:
         names = result.blocking
         if run.seconds > QUICK_SECONDS:  # they are asked for by name, and a new one is not there
             names = [name for name in names if not _is_among(name, written)]
-        if not names and run.report.failed and run.report.all_named:
+        if not names and run.report.names_all_failures:
             return
         evidence = self._now.diagnosis.at_start(command, run, names)
         result.blocking = _without(result.blocking, self._never_passed(command, evidence.old))
@@ -240,7 +277,7 @@ class SuiteCheck:
         """Whether the last verdict ran all these tests, and only the agent has worked since."""
         last = self._last
         ran_them = not last.partial or last.command_id == command_id(str(command))
-        return last.complete and ran_them and not self._now.others_changed_tree
+        return last.complete and ran_them and not self._others_changed_tree
 
     def _remember_failures(self, command: Suite, failing: list[str]) -> None:
         """Keep the tests that have failed at every run of a command in this session."""
@@ -294,7 +331,7 @@ def _why_incomplete(command: Suite, run: SuiteRun) -> str:
     if run.report.stopped_early or may_stop:
         return "it stopped at a test that was already failing"
     if not run.report.complete and (run.report.ran or 0) <= len(run.report.failed):
-        return "its tests did not load before the session either"
+        return "its tests do not load without the agent's changes either"
     return ""
 
 

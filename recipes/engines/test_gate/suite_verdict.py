@@ -37,9 +37,11 @@ class SuiteResult(Fields):
     unverified: str = ""  # why it has neither passed nor failed
     too_slow: bool = False  # that is the reason
     blocking: list[str] = []  # failing tests that count against the agent
-    excused: list[str] = []  # tests that were already failing
+    excused: list[str] = []  # tests that were already failing, or that others have broken
+    broken_since: dict[str, float] = {}  # for the latter: the time after which they did
     flaky: list[str] = []  # tests that failed, and passed at their second run
     reported: bool = False  # the person has been told of it
+    time: float = 0.0
     ran: int = 0
     excerpt: str = ""
     log: str = ""
@@ -51,6 +53,7 @@ class SuiteResult(Fields):
         self.blocking = _only_strings(self.blocking)
         self.excused = _only_strings(self.excused)
         self.flaky = _only_strings(self.flaky)
+        self.broken_since = _only_times(self.broken_since)
 
     @property
     def is_green(self) -> bool:
@@ -60,6 +63,16 @@ class SuiteResult(Fields):
     @property
     def holds_agent(self) -> bool:
         return self.red and not self.given_up
+
+    @property
+    def already_failing(self) -> list[str]:
+        """The excused tests that failed before the session too."""
+        return [name for name in self.excused if name not in self.broken_since]
+
+    @property
+    def broken_by_others(self) -> list[str]:
+        """The excused tests that the person or another session has broken."""
+        return [name for name in self.excused if name in self.broken_since]
 
     def describe(self) -> str:
         """The result on one line."""
@@ -73,11 +86,20 @@ class SuiteResult(Fields):
         if self.red:
             return f"{command} fails."
         if self.excused:
-            names = list_names(self.excused, _MAX_EXCUSED_BYTES)
-            return f"Already failing, so not blocking: {names}"
+            return " ".join(filter(None, [self.describe_old(), self.describe_broken_by_others()]))
         if self.ran:
             return f"{command} passes ({count(self.ran, 'test')})."
         return f"{command} passes."
+
+    def describe_old(self) -> str:
+        """Empty if no test was already failing."""
+        names = list_names(self.already_failing, _MAX_EXCUSED_BYTES)
+        return names and f"Already failing, so not blocking: {names}"
+
+    def describe_broken_by_others(self) -> str:
+        """Empty if others have broken no test."""
+        names = list_names(self.broken_by_others, _MAX_EXCUSED_BYTES)
+        return names and f"Broken by changes that are not the agent's, so not blocking: {names}"
 
     def describe_flaky(self) -> str:
         names = list_names(self.flaky, _MAX_EXCUSED_BYTES)
@@ -194,3 +216,7 @@ def _only_strings(values: list[Any]) -> list[str]:
 
 def _only_lists(values: dict[str, Any]) -> dict[str, list[str]]:
     return {key: _only_strings(value) for key, value in values.items() if isinstance(value, list)}
+
+
+def _only_times(values: dict[str, Any]) -> dict[str, float]:
+    return {key: value for key, value in values.items() if isinstance(value, (int, float))}

@@ -154,6 +154,11 @@ def written_tests(changes: Iterable[Change]) -> list[tuple[str, str]]:
     return [(test.path, test.name) for test in written if test.name]
 
 
+def may_hold_tests(path: str) -> bool:
+    """Whether a file may, to judge by its name and folder."""
+    return _language_of(path) is not None
+
+
 def _texts(changes: Iterable[Change]) -> Iterator[tuple[str, str, str]]:
     """The path, the old text and the new one of each changed test or config file."""
     for change in _worth_reading(changes):

@@ -55,7 +55,7 @@ def test_a_resumed_session_keeps_its_start(shop):
     assert "test_total" in reason and "cannot tell" not in reason
 
 
-@pytest.mark.parametrize(("author", "blocks"), [("write", 1), ("agent_writes", 3)])
+@pytest.mark.parametrize(("author", "blocks"), [("write", 0), ("agent_writes", 3)])
 def test_the_start_is_known_when_the_recipe_is_switched_on_later(stage, author, blocks):
     stage.only("checkpoints").commit({"cart.py": GOOD, "test_cart.py": TESTS})
     stage.start()

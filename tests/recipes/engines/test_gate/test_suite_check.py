@@ -44,14 +44,6 @@ def test_a_failure_from_before_a_fix_excuses_nothing(stage, fixer):
     assert stage.stop().decision == "block"
 
 
-def test_what_the_person_broke_blocks_only_once(shop):
-    assert changed(shop).silent
-    shop.write("cart.py", BAD)
-    shop.prompt("Go on.")
-    shop.agent_writes("other.py", "")
-    assert len(stops(shop)) == 2
-
-
 def test_a_suite_that_used_to_finish_and_hangs_is_red(shop):
     shop.configure("tests-must-pass", timeout=3)
     shop.agent_writes("cart.py", SLEEPS)
