@@ -51,7 +51,7 @@ if TYPE_CHECKING:
     from common.events import ToolEvent
     from common.reply import Reply
     from common.stage import Stage
-    from recipes.engines.protect.leaks import PrintedFile
+    from recipes.engines.protect.leaks import Leak, PrintedFile
 
 recipe = Recipe(
     secret_options.FILES_RECIPE,
@@ -106,7 +106,9 @@ def judge(event: ToolEvent, context: Context) -> Reply | None:
     from recipes.engines.protect.unreadable import READING_ERRORS, ask_about_unreadable
 
     try:
-        answer = _refuse_leak(event, context) or _refuse_unmasked_change(event, context)
+        answer = _refuse_leak(event, context)
+        if not (answer and answer.decision):
+            answer = _refuse_unmasked_change(event, context) or answer
     except READING_ERRORS as error:
         return ask_about_unreadable(error, context)
     if event.tool_name == "Read" and not (answer and answer.decision == "deny"):
@@ -120,7 +122,27 @@ def _refuse_leak(event: ToolEvent, context: Context) -> Reply | None:
     from recipes.engines.protect import leaks  # masking needs none of the effects engine
 
     files = secret_options.secret_files(context.config)
-    leak = leaks.find_leak(event, context, files, lambda: _masker(context))
+
+    def find_leak(call: ToolEvent) -> Leak | None:
+        return leaks.find_leak(call, context, files, lambda: _masker(context))
+
+    leak = find_leak(event)
+    if not (isinstance(leak, leaks.PrintedFile) and leak.is_searched):
+        return _refusal(leak, context)
+    from recipes.engines.protect.search_exclusions import narrow
+
+    narrowed = narrow(event, leak, find_leak)
+    refusal = _refusal(narrowed.still_leaks, context)
+    if not narrowed.names or (refusal and refusal.decision == "deny"):
+        return refusal
+    names = first_few(list(dict.fromkeys(narrowed.names)), MAX_FILES_SHOWN)
+    note = f"Hookbook left ignored files with secrets out of this search: {names}"
+    return reply.updated_input(narrowed.event.tool_input) + reply.context(note) + refusal
+
+
+def _refusal(leak: Leak | None, context: Context) -> Reply | None:
+    from recipes.engines.protect import leaks
+
     if isinstance(leak, leaks.PrintedFile):
         return _refuse("secrets.read", _reading_text(leak, context), context)
     if isinstance(leak, leaks.StagedFiles):

@@ -43,7 +43,8 @@ class UnknownHost(Host):
             return []
         tool = "PowerShell" if "powershell" in self._tool else "Bash"
         call = {"tool_name": tool, "tool_input": {"command": self.command}}
-        return [events.from_payload({**self.payload, **call, "hook_event_name": "PreToolUse"})]
+        fields = {**self.payload, "transcript_path": ""}  # recipes can read only Claude Code's
+        return [events.from_payload({**fields, **call, "hook_event_name": "PreToolUse"})]
 
     def adapt(self, answer: Reply) -> Reply:
         """Only an objection counts, and as a denial: the host may take a question for consent."""

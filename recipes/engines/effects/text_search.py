@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 GREPS = ("grep", "egrep", "fgrep", "rg", "ag", "ack")
 _VALUED = (
     "-e -f -m -A -B -C -g -t --regexp --file --include --exclude --exclude-dir --glob --type"
-    " --max-count --context --pre"
+    " --max-count --context --pre --label --group-separator"
 )
 _PRINT_NO_LINES = ("-q", "-c", "-l", "-L", "--quiet", "--count", "--files-with-matches", "--files")
 

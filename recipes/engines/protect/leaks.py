@@ -58,9 +58,13 @@ class PrintedCredential:
         self.what = what
 
 
+if TYPE_CHECKING:
+    Leak = PrintedFile | StagedFiles | PrintedVariables | PrintedCredential
+
+
 def find_leak(
     event: ToolEvent, context: Context, files: SecretFiles, masker: Callable[[], Masker]
-) -> PrintedFile | StagedFiles | PrintedVariables | PrintedCredential | None:
+) -> Leak | None:
     """The first leak. `masker` is called only where the real values decide. Raises ShellError."""
     for effect in effects_of_call(event, context.project.cwd, context.shared):
         if effect.kind == PRINT:

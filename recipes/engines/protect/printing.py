@@ -120,7 +120,7 @@ def _found_by_search(search: TreeSearch, secrets: SecretFiles) -> str | None:
         is_shown = _is_searched(os.path.basename(path), search.globs) and _has_match(
             path, search.pattern
         )
-        if is_shown and (search.sees_ignored or not _is_ignored(path)):
+        if is_shown and (search.sees_ignored or not is_ignored(path)):
             return path
     return None
 
@@ -149,7 +149,8 @@ def _may_hold_secret(line: str) -> bool:
     return not all(is_ordinary_setting(name, value) for name, value in assignments(line))
 
 
-def _is_ignored(path: str) -> bool:
+def is_ignored(path: str) -> bool:
+    """Whether git ignores a file."""
     from common.git import GitError, git
 
     try:
