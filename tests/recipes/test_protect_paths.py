@@ -1,3 +1,4 @@
+import shutil
 from functools import partial
 
 import pytest
@@ -98,6 +99,14 @@ def test_editing_tools(judge, stage):
     assert judge(r"Set-Content .claude\settings.json '{}'", "PowerShell")
     for path in ("src/app.py", "/elsewhere/b.lock", "", "a\0b", None, 7):
         assert not judge({"file_path": path}, "Write")
+
+
+def test_an_archive_counts_for_the_files_that_it_changes(judge, stage):
+    stage.write("../packed/src/generated/api.ts", "other\n")
+    stage.write("../packed/src/app.ts", "other\n")
+    shutil.make_archive(str(stage.home / "a"), "tar", stage.home / "packed")
+    assert "src/generated/api.ts" in judge("tar xf ../a.tar").reason
+    assert not judge("tar xf ../a.tar --exclude generated")
 
 
 def test_unattended_denies(judge, stage):

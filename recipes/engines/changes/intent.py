@@ -9,7 +9,7 @@ from common.events import EDIT_TOOLS, SHELL_TOOLS
 from common.paths import is_within, real_path
 from recipes.engines.changes import calls, locations
 from recipes.engines.effects import activities
-from recipes.engines.effects.effect import CHANGES, CHMOD, DELETE, MOVE, OVERWRITE
+from recipes.engines.effects.effect import CHANGES, CHMOD, DELETE, MOVE, OVERWRITE, Extraction
 from recipes.engines.effects.tool_calls import effects_of_call, script_of
 from recipes.engines.shell.git_call import GitCall
 from recipes.engines.shell.syntax import ShellError
@@ -61,7 +61,7 @@ def describe(call: ToolCall, context: Context) -> calls.WritingCall:
     writer.checks_out = any(map(activities.checks_out, commands))
     writer.stashes = any(map(activities.stashes, commands))
     writer.applies_saved_work = any(map(activities.applies_saved_work, commands))
-    _add_names(writer, effects)
+    _add_names(writer, [one for effect in effects for one in _for_each_file(effect)])
     writer.roots = _roots(writer, commands, project.root)
     return writer
 
@@ -83,6 +83,15 @@ def _goes_on(call: ToolCall, commands: list[Command]) -> bool:
     if call.tool_name == "Monitor" or call.tool_input.get("run_in_background") is True:
         return True
     return any(command.background for command in commands)
+
+
+def _for_each_file(effect: Effect) -> list[Effect]:
+    """The effect itself, or for an archive, its effects on the files that it replaces."""
+    if not isinstance(effect, Extraction):
+        return [effect]
+    from recipes.engines.effects.archive_contents import unpack
+
+    return [one for one in unpack(effect).effects if one.kind == OVERWRITE]
 
 
 def _add_names(writer: calls.WritingCall, effects: list[Effect]) -> None:

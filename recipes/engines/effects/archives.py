@@ -1,21 +1,31 @@
-"""The effects of tar, zip and 7z."""
+"""The effects of tar, zip and 7z. Those of unpacking are loaded on demand."""
 
 from __future__ import annotations
 
 import os
 
 from recipes.engines.effects.effect import EDIT, OVERWRITE, READ, Effect, unknown_effect
-from recipes.engines.shell.arguments import Arguments
+from recipes.engines.shell.arguments import Arguments, words
 from recipes.engines.shell.command import join_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from recipes.engines.shell.command import Command
 
 _TAR_FILTERS = (
     *("--exclude", "-X", "--no-recursion", "--newer", "--after-date", "-N", "--ignore-failed-read"),
     *("--listed-incremental", "-g", "--one-file-system"),
 )
+_TAR_VALUED = (
+    "-f -C -T -X -I -b --file --directory --files-from --exclude --exclude-from --strip-components"
+    " --strip --use-compress-program --owner --group"
+)
+_UNPACKERS = words("""
+    unzip jar 7za 7zz zipfile tarfile expand-archive gzip gunzip pigz unpigz bzip2 bunzip2 xz unxz
+    zstd unzstd
+""")
 _ZIP_FILTERS = ("-x", "--exclude", "-i", "--include", "-t", "-f", "-u")
 
 
@@ -23,15 +33,22 @@ def tar_arguments(command: Command) -> Arguments:
     """tar's options, also when they come in the old style without a dash, as in `czf`."""
     args = command.args
     if args and not args[0].startswith("-"):
-        letters = args[0].replace("f", "")
-        if "f" in args[0]:
-            letters += "f"  # its value is the next word, wherever the letter stands
-        args = ["-" + letters, *args[1:]]
-    return Arguments(args, "-f -C --file --directory --exclude")
+        letters, *rest = args
+        options = []
+        for letter in letters:
+            options.append("-" + letter)
+            if rest and options[-1] in _TAR_VALUED.split():  # the values follow in the same order
+                options.append(rest.pop(0))
+        args = options + rest
+    return Arguments(args, _TAR_VALUED)
 
 
 def effects_of_tar(command: Command) -> list[Effect]:
     arguments = tar_arguments(command)
+    if arguments.has("-x", "--extract", "--get"):
+        from recipes.engines.effects.unpacking import effects_of_tar_extract
+
+        return [*effects_of_tar_extract(command, arguments), unknown_effect(command)]
     archive = arguments.value("-f", "--file")
     if not archive or not arguments.has("-c", "--create"):
         return [unknown_effect(command)]
@@ -58,7 +75,7 @@ def effects_of_zip(command: Command) -> list[Effect]:
     operands = arguments.operands
     if command.name == "7z":
         if operands[:1] not in (["a"], ["u"]):
-            return [unknown_effect(command)]
+            return _effects_of_unpacking(command)
         operands = operands[1:]
     if not operands:
         return [unknown_effect(command)]
@@ -75,3 +92,16 @@ def _reading(members: list[str], archive: str, command: Command) -> list[Effect]
     if archive.startswith("/dev/null"):
         archive = ""
     return [Effect(READ, name, command, recursive=True, destination=archive) for name in members]
+
+
+def _effects_of_unpacking(command: Command) -> list[Effect]:
+    from recipes.engines.effects.unpacking import effects_of_unpacking
+
+    return effects_of_unpacking(command)
+
+
+FUNCTIONS: dict[str, Callable[[Command], list[Effect]]] = {
+    **dict.fromkeys(("zip", "7z"), effects_of_zip),
+    **dict.fromkeys(("tar", "bsdtar"), effects_of_tar),
+    **dict.fromkeys(_UNPACKERS, _effects_of_unpacking),
+}

@@ -85,6 +85,27 @@ class Effect:
         return self.kind in (READ, PRINT)
 
 
+class Extraction(Effect):
+    """Unpacking into a folder, over what is there. `archive_contents` gives each file's effect.
+
+    `archive` is its name as the command gives it, or "-" for standard input.
+    """
+
+    #: Names or patterns of the members to unpack, if not all, and of those to leave out.
+    wanted: tuple[str, ...] = ()
+    excluded: tuple[str, ...] = ()
+    #: How many folders are cut from the start of each name. With `flattens`, all are.
+    stripped = 0
+    flattens = False
+    #: A file is replaced only by a newer one.
+    only_newer = False
+    replaces_link = True
+
+    def __init__(self, archive: str, folder: str, command: Command) -> None:
+        super().__init__(OVERWRITE, folder, command, recursive=True)
+        self.archive = archive
+
+
 def unknown_effect(command: Command, cause: str = "") -> Effect:
     """The effect of a command that does more than Hookbook can tell."""
     return Effect(UNKNOWN, "", command, cause=cause)

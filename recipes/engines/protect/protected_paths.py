@@ -8,7 +8,7 @@ from common.paths import is_within, slashed, would_be_within
 from recipes.engines.effects import trees
 from recipes.engines.effects.copying import TreeCopy
 from recipes.engines.effects.deadline import Deadline
-from recipes.engines.effects.effect import CHMOD, CREATE, DELETE
+from recipes.engines.effects.effect import CHMOD, CREATE, DELETE, Extraction
 from recipes.engines.file_kinds import is_rebuildable
 from recipes.engines.protect.project_paths import is_covered, project_tops, spellings
 
@@ -55,6 +55,11 @@ class ProtectedPaths:
         """Each absolute path, and whether all that lies below it changes too."""
         if isinstance(effect, TreeCopy):
             for one in trees.compare(effect, self._deadline):
+                yield from self._paths_changed(one)
+        elif isinstance(effect, Extraction) and effect.kind != CREATE:
+            from recipes.engines.effects.archive_contents import unpack
+
+            for one in unpack(effect).effects:
                 yield from self._paths_changed(one)
         elif effect.command.sources(effect.name):
             yield from self._paths_selected(effect)
