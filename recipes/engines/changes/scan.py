@@ -74,7 +74,7 @@ class Scan:
         if self._began < snapshot.git_rests_until:
             return
         try:
-            self.survey.take(with_ignored=self._limits.for_undo)
+            self.survey.take(with_ignored=self._limits.for_undo, thorough=thorough)
             if self.survey.heads and (thorough or not snapshot.looked):
                 overlooked = git_objects.overlooked_files(snapshot.root, [])
                 snapshot.overlooked = set(overlooked[:MAX_UNLISTED])

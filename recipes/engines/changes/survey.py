@@ -52,7 +52,7 @@ class Survey:
         self._recovery = recovery.Recovery(self.root, tracks=self._may_be_tracked)
         self._searched_at = previous.looked
 
-    def take(self, *, with_ignored: bool, thorough: bool = False) -> None:
+    def take(self, *, with_ignored: bool, thorough: bool) -> None:
         """`thorough` also searches the build folders that seem unchanged. Raises GitError."""
         if thorough:
             self._searched_at = 0
@@ -178,9 +178,10 @@ class Survey:
 
     def unlisted_in(self, folder: str, room: int) -> list[str]:
         """The files in an absolute folder that the listing has not reached; but for output."""
-        prefix = locations.relative(self.root, folder) + "/"
+        path = locations.relative(self.root, folder)
+        prefix = path + "/" if path else ""
         tops = [top for top in self.unseen if top.startswith(prefix)]
-        if os.path.isabs(prefix):
+        if os.path.isabs(prefix) or not prefix:
             room = min(room, MAX_IN_IGNORED_FOLDER)
         if os.path.isabs(prefix) or is_listed(self.unseen, prefix):
             tops = [prefix]

@@ -90,12 +90,16 @@ def test_a_removed_build_folder_asks_nothing_and_undo_brings_back_only_the_notes
 
 
 def test_notes_that_a_clean_script_takes_are_named_and_can_be_had_back(built, session):
+    os.utime(built.root / "dist", (0, 0))
     session.prompt()
-    built.write("dist/notes.md", "mine\n")
+    built.write("dist/assets/plan.md", "between two prompts\n")
+    session.prompt()
+    built.write("dist/notes.md", "during the turn\n")
     session.runs("sh clean.sh")
-    assert "your uncommitted work in dist/notes.md was deleted" in session.said[0]
+    assert "dist/notes.md" in session.said[0] and "was deleted" in session.said[0]
     session.undo()
-    assert built.read("dist/notes.md") == "mine\n"
+    assert built.read("dist/assets/plan.md") == "between two prompts\n"
+    assert built.read("dist/notes.md") == "during the turn\n"
 
 
 def test_nothing_is_said_when_a_built_site_goes(stage, session):

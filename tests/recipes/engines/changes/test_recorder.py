@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from recipes.engines.changes import survey
+from recipes.engines.changes.snapshot import Snapshot
 from tests.recipes.engines.changes.session import tree
 
 WEEK = 7 * 86400
@@ -224,3 +225,10 @@ def test_what_the_guard_lets_go_from_a_doubtful_folder_comes_back(stage, session
     session.runs("rm -rf out bin")
     session.undo()
     assert tree(stage.root) == before
+
+
+def test_a_copy_onto_the_top_of_the_project_records_nothing_outside_it(stage, session):
+    stage.write("../template/new.txt", "new\n")
+    session.prompt()
+    session.runs("cp -R ../template/. .")
+    assert list(Snapshot.load(str(stage.root), session.id).files) == ["new.txt"]
