@@ -20,12 +20,14 @@ from common.paths import is_within
 from common.recipe import Recipe
 from common.runtime.hosts import host
 from common.text import one_line, word_set
+from recipes.engines.effects.deadline import OutOfTime
 from recipes.engines.effects.effect import CHANGES
 from recipes.engines.effects.tool_calls import effects_of_call, script_of
 from recipes.engines.protect.project_paths import display, project_tops, spellings
 from recipes.engines.protect.protected_paths import ProtectedPaths, Protection
-from recipes.engines.protect.unreadable import READING_ERRORS, ask_about_unreadable
+from recipes.engines.protect.unreadable import ask_about_unreadable
 from recipes.engines.shell.started_files import with_started_files
+from recipes.engines.shell.syntax import ShellError
 from recipes.engines.shell.unknown import is_known, shown
 
 TYPE_CHECKING = False
@@ -70,7 +72,9 @@ HARMLESS_COMMANDS = word_set(
 def judge(event: ToolEvent, context: Context) -> Reply | None:
     try:
         return _ask_about_files(event, context) or _ask_about_commands(event, context)
-    except READING_ERRORS as error:
+    except OutOfTime as error:  # in a search of its own, which no other guard answers for
+        return _ask("guard.unreadable", f"The command could not be checked: {error}")
+    except ShellError as error:
         return ask_about_unreadable(error, context)
 
 

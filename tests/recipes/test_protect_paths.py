@@ -3,6 +3,8 @@ from functools import partial
 
 import pytest
 
+from recipes.engines.effects.deadline import Deadline
+from recipes.engines.protect import protected_paths
 from tests.support.harness import tool
 
 NAME = "protect-paths"
@@ -107,6 +109,30 @@ def test_an_archive_counts_for_the_files_that_it_changes(judge, stage):
     shutil.make_archive(str(stage.home / "a"), "tar", stage.home / "packed")
     assert "src/generated/api.ts" in judge("tar xf ../a.tar").reason
     assert not judge("tar xf ../a.tar --exclude generated")
+
+
+def test_every_file_of_a_removed_folder_counts(judge, stage):
+    deep = stage.write("data/deep/notes.txt", "\n").parent
+    for number in range(2100):
+        (deep.parent / str(number)).touch()
+    assert not judge("rm -r data")
+    (deep / "last.lock").touch()
+    assert "data/deep/last.lock" in judge("rm -r data").reason
+
+
+@pytest.mark.parametrize("glob", ["web/dist/keep.txt", "./web/dist/*.txt", "/web/dist/[k]ee?.*"])
+def test_output_counts_only_for_a_glob_that_leads_into_it(judge, stage, glob):
+    stage.write("web/dist/keep.txt", "\n")
+    stage.write("web/node_modules/a/yarn.lock", "\n")
+    assert not judge("rm -r web")
+    stage.configure(NAME, "project", paths={glob: ""})
+    assert judge("rm -r web") and judge("rm -r web/dist") and not judge("rm -r web/node_modules")
+
+
+def test_a_folder_that_is_not_searched_in_time_asks(judge, stage, monkeypatch):
+    stage.write("data/a.txt", "\n")
+    monkeypatch.setattr(protected_paths, "Deadline", lambda: Deadline(0))
+    assert "could not be checked" in judge("rm -r data").reason
 
 
 def test_unattended_denies(judge, stage):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from common.paths import is_within, slashed, would_be_within
+from common.paths import folded, is_within, slashed, would_be_within
 from recipes.engines.effects import trees
 from recipes.engines.effects.copying import TreeCopy
 from recipes.engines.effects.deadline import Deadline
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from recipes.engines.effects.effect import Effect
     from recipes.engines.effects.find import FindExpression
 
-_MAX_LISTED = 2000
+_BREAKS = str.maketrans("*?", "//")
 
 
 class Protection:
@@ -102,14 +102,48 @@ class ProtectedPaths:
         return None
 
     def _glob_at(self, path: str, whole_tree: bool) -> tuple[str, Protection] | None:
-        files = [path]
-        if whole_tree and self._globs:
-            files += _files_in(path)
-        for file in files:
-            for glob, protection in self._globs.items():
-                if is_covered(file, glob, self._project):
+        for glob, protection in self._globs.items():
+            if is_covered(path, glob, self._project):
+                return path, protection
+        if not whole_tree or not os.path.isdir(path):
+            return None
+        for glob, protection in self._globs.items():
+            literal = _longest_literal(glob)  # a quicker test than the glob itself
+            for file in self._files_to_try(glob, path):
+                if literal in folded(file) and is_covered(file, glob, self._project):
                     return file, protection
         return None
+
+    def _files_to_try(self, glob: str, top: str) -> Iterator[str]:
+        """The files under a folder that a glob may cover. Output counts if the glob leads there."""
+        starts = self._starts_of(glob)
+        if not starts and not is_rebuildable(os.path.basename(top)):
+            yield from self._files_in(top)
+        for start in starts:
+            if is_within(start, top):
+                yield from self._files_in(start)
+            elif is_within(top, start):
+                yield from self._files_in(top)
+
+    def _starts_of(self, glob: str) -> list[str]:
+        """The paths at or below which all that a glob covers lies. Empty if it may be anywhere."""
+        start = _fixed_start(glob).removeprefix("./").rstrip("/")
+        if start in ("", ".") or "/" not in slashed(glob).rstrip("/"):
+            return []
+        starts = [f"{top}/{start}" for top in project_tops(self._project)]
+        if os.path.isabs(start):
+            starts.append(start)
+        return [name for path in starts for name in spellings(path)]
+
+    def _files_in(self, top: str) -> Iterator[str]:
+        """A file itself, or all the files under a folder, without output and dependencies."""
+        if os.path.lexists(top) and not os.path.isdir(top):
+            yield top
+        for folder, folders, files in os.walk(top):
+            folders[:] = [name for name in folders if name != ".git" and not is_rebuildable(name)]
+            for name in files:
+                self._deadline.check()
+                yield slashed(f"{folder}/{name}")
 
 
 def _has_effect(effect: Effect, path: str) -> bool:
@@ -122,21 +156,14 @@ def _has_effect(effect: Effect, path: str) -> bool:
 
 
 def _fixed_start(glob: str) -> str:
-    """The folder in which all that an absolute glob matches lies."""
+    """The start of a glob, as far as it has no wildcard."""
     path = slashed(os.path.expanduser(glob))
     while any(sign in path for sign in "*?["):
         path = os.path.dirname(path)
     return path
 
 
-def _files_in(top: str) -> list[str]:
-    """The first files under a folder, without output and dependencies."""
-    found: list[str] = []
-    if is_rebuildable(os.path.basename(top)):
-        return found
-    for folder, folders, files in os.walk(top):
-        folders[:] = [name for name in folders if name != ".git" and not is_rebuildable(name)]
-        found += [slashed(f"{folder}/{name}") for name in files]
-        if len(found) > _MAX_LISTED:
-            break
-    return found
+def _longest_literal(glob: str) -> str:
+    """A text that each path which the glob covers contains, when both are `folded`."""
+    plain = slashed(glob).removeprefix("~").removeprefix("./").partition("[")[0]
+    return folded(max(plain.translate(_BREAKS).split("/"), key=len))
