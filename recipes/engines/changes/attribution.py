@@ -109,6 +109,8 @@ class Attribution:
             return _NOTHING
         if call.state in (calls.WAITING, calls.BACKGROUND):
             return _WAS_OPEN
+        if call.is_inline:
+            return _evidence_by_time(call, file, is_named=is_named)
         if call.state == calls.DOUBTFUL:  # to take a deletion back can overwrite nothing
             return _NAMES_IT if is_named and is_deleted else _WAS_OPEN
         if is_named:
@@ -220,6 +222,15 @@ class Attribution:
             step.during_call = during_call
             self._steps[key] = step
         return self._steps[key]
+
+
+def _evidence_by_time(call: WritingCall, file: str, *, is_named: bool) -> int:
+    """For a call whose end nobody reports: only a change soon after its start is surely its own."""
+    if _time_of(file) / 1e9 > call.started + calls.BRIEF_SECONDS:
+        return _WAS_OPEN
+    if is_named:
+        return _NAMES_IT
+    return _WAS_OPEN if call.is_job else _WAS_BRIEF
 
 
 def _time_of(file: str) -> int:

@@ -28,7 +28,7 @@ _REPORT_SECONDS = 0.5  # from a call's end to the hook that hears of it
 
 def handle(event: events.Event, context: Context) -> None:
     """Bring the record up to date."""
-    if isinstance(event, events.PreToolUse):
+    if isinstance(event, (events.PreToolUse, events.PreSkillShellCommand)):
         snapshot_before(context)
     elif isinstance(event, events.SessionStart):
         catch_up(locations.outermost(context.project.root), context.config, but=event.session_id)
@@ -55,6 +55,8 @@ def snapshot_before(context: Context) -> None:
     with recorder_for(context) as recorder:
         earlier = _batch_so_far(recorder, event)
         if not any(_is_same(call, upcoming) for call in earlier):
+            if isinstance(event, events.PreSkillShellCommand):
+                earlier = [call for call in earlier if not call.is_inline]
             # Where batches overlap, all of a batch's calls are announced before any of them runs.
             recorder.end([] if event.batch_id else earlier, upcoming)
     context.shared[_UPCOMING] = upcoming
@@ -73,15 +75,18 @@ def _is_same(call: WritingCall, other: WritingCall | None) -> bool:
     return other is not None and (call.id, call.label) == (other.id, other.label)
 
 
-def _before_call(recorder: Recorder, event: events.PreToolUse, context: Context) -> None:
+def _before_call(recorder: Recorder, event: events.ToolEvent, context: Context) -> None:
     call = context.shared[_UPCOMING]
     earlier = _batch_so_far(recorder, event)
     if call is None or any(_is_same(one, call) for one in earlier):
         return
-    call.batch = earlier[0].batch if earlier else call.id
+    alike = [one for one in earlier if one.is_inline == call.is_inline]
+    call.batch = alike[0].batch if alike else call.id
     call.state = {"deny": OVER, "ask": WAITING}.get(context.earlier.decision, RUNNING)
+    if call.is_inline and call.state == WAITING:  # nobody can be asked, so it is refused
+        call.state = OVER
     call.started = time.time()
-    call.in_shell = event.tool_name in events.SHELL_TOOLS
+    call.in_shell = event.tool_name in events.SHELL_TOOLS and not call.is_inline
     if event.batch_id and call.is_edit:  # no later call shows that this one has failed
         call.timeout = calls.BRIEF_SECONDS
     recorder.calls.append(call)
@@ -200,8 +205,9 @@ def _close(recorder: Recorder, ended: list[WritingCall]) -> None:
 
 
 def _doubt(open_calls: list[WritingCall]) -> None:
+    """Mark calls whose end should have been reported by now. An inline command's never is."""
     for call in open_calls:
-        if call.state == RUNNING:
+        if call.state == RUNNING and not call.is_inline:
             call.state = DOUBTFUL
 
 
@@ -234,7 +240,7 @@ def _at_prompt(recorder: Recorder, event: events.UserPromptSubmit, context: Cont
     own = recorder.calls_of("")
     _doubt(own)
     # The client reports a prompt as it is queued, so a call may still be running.
-    if all(call.state == OVER or call.is_overdue for call in own):
+    if all(call.state == OVER or call.is_overdue or call.is_inline for call in own):
         _snapshot_project(recorder, own)
     if calls.starts_turn(event):
         label = intent.masked_label(event.prompt) if recorder.limits.for_undo else ""
@@ -263,6 +269,7 @@ _HANDLERS: dict[str, Any] = {
     "SessionStart": _at_session_start,
     "UserPromptSubmit": _at_prompt,
     "PreToolUse": _before_call,
+    "PreSkillShellCommand": _before_call,
     "PermissionRequest": _at_permission_request,
     "PostToolUse": _after_call,
     "PostToolUseFailure": _after_call,

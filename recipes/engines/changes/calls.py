@@ -55,6 +55,8 @@ class WritingCall(Fields):
     sources: dict[str, Any] = {}
     #: An edit tool, which changes nothing but what it names.
     is_edit: bool = False
+    #: A skill's inline command. Those of one skill run at once, and no event reports their end.
+    is_inline: bool = False
     is_reported: bool = False  # the client has reported its end
     in_shell: bool = False  # and the shell has not reported its start
     goes_on: bool = False  # in the background, after the call has returned

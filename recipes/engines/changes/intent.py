@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from common import credentials
-from common.events import EDIT_TOOLS, SHELL_TOOLS
+from common.events import EDIT_TOOLS, SHELL_TOOLS, PreSkillShellCommand
 from common.paths import is_within, real_path
 from recipes.engines.changes import calls, locations
 from recipes.engines.effects import activities
@@ -56,6 +56,7 @@ def describe(call: ToolCall, context: Context) -> calls.WritingCall:
         timeout if type(timeout) is int else _USUAL_TIMEOUT_MS
     ) / 1000 + _GRACE_SECONDS
     writer.is_edit = call.tool_name in EDIT_TOOLS
+    writer.is_inline = isinstance(call, PreSkillShellCommand)
     writer.goes_on = _goes_on(call, commands)
     writer.is_job = any(map(activities.is_job, commands))
     writer.checks_out = any(map(activities.checks_out, commands))

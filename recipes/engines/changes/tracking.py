@@ -27,6 +27,7 @@ _WRITERS = (*events.SHELL_TOOLS, *events.EDIT_TOOLS, "mcp__*")
 def track(recipe: Recipe) -> None:
     """Have the record kept while this recipe is on."""
     recipe.on(events.PreToolUse, tools=(*_WRITERS, "Agent"))(keep_record)
+    recipe.on(events.PreSkillShellCommand, tools=events.SHELL_TOOLS)(keep_record)
     recipe.on(events.SessionStart, events.UserPromptSubmit)(keep_record)
     recipe.on(events.PostToolBatch, on_demand=True)(keep_record)
     recipe.on(events.PermissionRequest, events.Interrupt, events.Stop)(keep_record)
@@ -65,6 +66,8 @@ def _needs_recorder(event: events.Event, context: Context) -> bool:
         return event.source != "compact"
     if isinstance(event, events.UserPromptSubmit):
         return True
+    if isinstance(event, events.PreSkillShellCommand):
+        return _may_write(event, context)
     if isinstance(event, events.PreToolUse):
         if _may_write(event, context):
             return True

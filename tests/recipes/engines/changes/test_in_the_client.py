@@ -95,3 +95,29 @@ def test_a_copy_works_for_a_teammate_without_the_plugin(stage, client_binary):
     copied = stage.root / ".claude/hooks/hookbook/scripts/hookbook"
     assert stage.cli("undo", "--yes", program=copied).returncode == 0
     assert stage.read("notes.txt") == "mine\n"
+
+
+def test_what_a_skills_inline_commands_overwrite_is_undone(stage, client):
+    stage.only("checkpoints")
+    header = "---\ndescription: Reset\nallowed-tools: Bash\n---\n"
+    for name, text in {"reset": "!`cp README.md a` !`rm b`", "fail": "!`rm a; exit 1`"}.items():
+        stage.write(f".claude/skills/{name}/SKILL.md", header + text + "\n")
+    stage.commit()
+    undo = "/hookbook:undo --yes"
+    seen = []
+
+    def person_saves(request=None):
+        for name in "ab":
+            stage.write(name, f"mine {len(seen)}\n")
+        return tool("Skill", skill="reset")
+
+    def look():
+        files = [stage.root / name for name in "ab"]
+        seen.append([file.exists() and file.read_text().startswith("mine") for file in files])
+
+    by_model = ["Use the skill.", look, undo, look]
+    by_person = [person_saves, "/reset", look, undo, look, "/fail", look, undo, look]
+    client.run(person_saves, "Done.", "Done.", prompts=by_model + by_person)
+    gone = [False, False]
+    back = [True, True]
+    assert seen == [gone, back, gone, back, [False, True], back]
