@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import json
-import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from common import jsonc, jsonfile, state
+from common.paths import real_path
 
 _DEFAULT_INDENT = "  "
 _NEW_FILE_MODE = 0o644
@@ -37,7 +37,7 @@ def edit(
     change(new)
     if _is_same(new, old):
         return False
-    file = Path(os.path.realpath(path))  # a link into a dotfiles repository stays a link
+    file = Path(real_path(path))  # a link into a dotfiles repository stays a link
     data = b""
     mode = _NEW_FILE_MODE
     if file.exists():

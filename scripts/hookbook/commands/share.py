@@ -13,11 +13,11 @@ examples:
 
 from __future__ import annotations
 
-import os
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from common import jsonfile
+from common.paths import real_path
 from hookbook import (
     catalog,
     config_file,
@@ -78,7 +78,7 @@ def _check_settings(path: str, console: Console) -> None:
             f"this session was not started in {console.project.root}. Start a session there, or "
             "run the command in a terminal."
         )
-    if os.path.realpath(path) == os.path.realpath(hook_entries.user_file()):
+    if real_path(path) == real_path(hook_entries.user_file()):
         raise CommandError("this folder holds your own settings. Run the command in a project.")
     document = settings.read_document(path)
     for key in (_MARKETPLACES, _PLUGINS):
