@@ -1,7 +1,8 @@
-"""The recipes that the plugin has in a project: Hookbook's, and own ones from the recipe folders.
+"""The recipes that the plugin has in a project: Hookbook's, and people's own.
 
-Loading an own recipe runs its code. A command does that to one that the person names. To the
-others it does so only where a hook would have: never to those of a clone that has had no session.
+An own recipe is in a recipe folder, or in the project's copied tree. Loading one runs its code. A
+command does that to one that the person names. To the others it does so only where a hook would
+have: never to those of a clone that has had no session.
 """
 
 from __future__ import annotations
@@ -9,37 +10,44 @@ from __future__ import annotations
 import ast
 import sys
 from collections.abc import Iterable
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 
 from common import installation
 from common.recipe import Recipe
 from common.runtime import config_review, own_index
 from common.runtime.own_recipes import BrokenRecipe, OwnRecipe
-from hookbook import catalog
+from hookbook import catalog, copied_recipe
 from hookbook.console import CommandError, Console
 
 
-def names(console: Console) -> list[str]:
-    return [*catalog.names(), *console.folder_recipes()]
+def own_files(console: Console) -> dict[str, str]:
+    """The source file of each own recipe, by its name."""
+    copy = console.copy_root
+    files = {name: installation.recipe_file(name, copy) for name in console.copys_own_recipes()}
+    files.update((name, own.path) for name, own in console.folder_recipes().items())
+    return files
 
 
 def file_of(name: str, console: Console) -> str:
     """The path of a recipe's source."""
-    own = console.folder_recipes().get(name)
-    return own.path if own else installation.recipe_file(name)
+    return own_files(console).get(name) or installation.recipe_file(name)
 
 
 def named(typed: Iterable[str], console: Console) -> list[Recipe]:
     """Load the recipes whose names a person typed. Raises CommandError for one that is broken."""
-    own = console.folder_recipes()
-    found = []
-    for name in catalog.check_names(typed, names(console)):
+    return [_named(name, console) for name in catalog.check_names(typed, console.all_recipes())]
+
+
+def _named(name: str, console: Console) -> Recipe:
+    if own := console.folder_recipes().get(name):
         try:
-            found += [_load(own[name])] if name in own else catalog.named([name])
+            return _load(own)
         except BrokenRecipe as error:
             raise CommandError(str(error)) from None
-    return found
+    if name in console.copys_own_recipes():
+        return copied_recipe.load(Path(console.copy_root), name)
+    return catalog.named([name])[0]
 
 
 def recipes(console: Console) -> list[Recipe]:
@@ -51,7 +59,20 @@ def own_in_use(console: Console) -> list[Recipe]:
     """Load the own recipes that hooks load here. Their faults are added to `config.problems`."""
     has_had_session = bool(console.session_id_if_any())
     own = console.folder_recipes().values()
-    return load_own([one for one in own if one.scope == "user" or has_had_session], console)
+    loaded = load_own([one for one in own if one.scope == "user" or has_had_session], console)
+    if has_had_session:
+        loaded += _load_copys_own(console)
+    return loaded
+
+
+def _load_copys_own(console: Console) -> list[Recipe]:
+    """Load those that are not switched off. `doctor` tells of one that is broken."""
+    loaded = []
+    for name in console.copys_own_recipes():
+        if name not in console.folder_recipes() and console.config.enabled(name, True):
+            with suppress(CommandError):
+                loaded.append(copied_recipe.load(Path(console.copy_root), name))
+    return loaded
 
 
 def load_own(among: Iterable[OwnRecipe], console: Console) -> list[Recipe]:
@@ -82,6 +103,9 @@ def for_listing(console: Console) -> list[Recipe]:
     for name, own in console.folder_recipes().items():
         if name not in found:
             found[name] = _read_without_running(own, console)
+    for name in console.copys_own_recipes():
+        if name not in found:
+            found[name] = Recipe(name, _docstring(file_of(name, console)), default=True)
     return list(found.values())
 
 
@@ -110,3 +134,10 @@ def _read_without_running(own: OwnRecipe, console: Console) -> Recipe:
     user_only = "user_only=True" in map(ast.unparse, keywords)
     default = own.is_on_by_default(user_only=user_only)
     return Recipe(own.name, ast.get_docstring(module) or "", default=default, user_only=user_only)
+
+
+def _docstring(path: str) -> str:
+    try:
+        return ast.get_docstring(ast.parse(Path(path).read_bytes())) or ""
+    except (OSError, SyntaxError, ValueError):
+        return ""

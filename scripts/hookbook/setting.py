@@ -39,8 +39,6 @@ class Setting:
         if name == _TRUSTED_ROOTS:
             return cls(None, name, config.TRUSTED_ROOTS)
         recipe_name, _, rest = name.partition(".")
-        if recipe_name in console.copys_own_recipes():
-            raise CommandError(f"{recipe_name} is in the copied tree. Set its options in the file.")
         (recipe,) = project_catalog.named([recipe_name], console)
         key, _, entry = rest.partition(".")
         key = key.replace("-", "_")

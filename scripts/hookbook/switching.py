@@ -26,14 +26,13 @@ def switch(
 
     `options` are written with it, as `ConfigFile.set` takes them.
     """
-    known = [name for name in names if name in project_catalog.names(console)]
     if on:  # an own recipe may need its packages in order to load
-        own = console.folder_recipes()
-        installer.install_missing([own[name].path for name in known if name in own], console)
+        own = project_catalog.own_files(console)
+        installer.install_missing([own[name] for name in names if name in own], console)
         packages.activate()
-        recipes = project_catalog.named(known, console)
+        recipes = project_catalog.named(names, console)
     else:  # one that is broken can be switched off too
-        recipes = [one for one in project_catalog.recipes(console) if one.name in known]
+        recipes = [one for one in project_catalog.recipes(console) if one.name in names]
     for recipe in recipes:
         if recipe.user_only:
             file.refuse_if_not_users(recipe.name)
@@ -42,7 +41,7 @@ def switch(
         if on:
             worktree_hook.refuse_rivals(console.settings_folder)
     if on:
-        recipe_files = [project_catalog.file_of(name, console) for name in known]
+        recipe_files = [project_catalog.file_of(name, console) for name in names]
         for_options = catalog.option_packages(recipes, console.config)
         installer.install_missing(recipe_files, console, also=for_options)
 

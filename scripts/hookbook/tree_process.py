@@ -42,13 +42,17 @@ class LoadResult:
 
 def load(root: Path, *, recipes: Sequence[str] = (), modules: Sequence[str] = ()) -> LoadResult:
     """Import recipes and other modules from the tree, as its hooks would."""
-    python = installer.best_python()
-    request = {"action": "load", "recipes": recipes, "modules": modules}
-    response = run_worker(root, request, python.executable, installer.package_folders(python))
+    response = run_as_hooks(root, {"action": "load", "recipes": recipes, "modules": modules})
     return LoadResult(
         declarations=[RecipeDeclaration(**fields) for fields in response["declarations"]],
         errors=[LoadError(**fields) for fields in response["errors"]],
     )
+
+
+def run_as_hooks(root: Path, request: dict[str, Any]) -> dict[str, Any]:
+    """`run_worker`, with the Python and the packages that the tree's hooks would have."""
+    python = installer.best_python()
+    return run_worker(root, request, python.executable, installer.package_folders(python))
 
 
 def run_worker(

@@ -19,10 +19,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from common.option import Option
     from common.recipe import Recipe
     from common.stage import Stage
 
 _TREE_PACKAGES = ("common", "recipes", "hookbook")
+_OPTION_FIELDS = (
+    *("default", "help", "choices", "minimum", "maximum", "packages"),
+    *("user_only", "secret", "all_or_nothing", "adds_up"),
+)
+_OPTION_FUNCTIONS = ("check", "loosens", "known_keys")
 
 
 def describe(recipe: Recipe) -> dict[str, Any]:
@@ -100,7 +106,7 @@ def _load(root: Path, recipes: list[str], modules: list[str]) -> dict[str, Any]:
         try:
             declarations.append(describe(_load_recipe(name)))
         except (Exception, SystemExit) as error:
-            errors.append(_locate(error, root, f"recipes/{name.replace('-', '_')}.py"))
+            errors.append(_locate(error, root, _path_of(name)))
     for module in modules:
         try:
             importlib.import_module(module)
@@ -108,6 +114,32 @@ def _load(root: Path, recipes: list[str], modules: list[str]) -> dict[str, Any]:
             if not _is_missing_package(error):
                 errors.append(_locate(error, root, module))
     return {"declarations": declarations, "errors": errors}
+
+
+def _about_options(root: Path, request: dict[str, Any]) -> dict[str, Any]:
+    """Describe a recipe with its options, or call a function of one. See `copied_recipe`."""
+    try:
+        recipe = _load_recipe(request["recipe"])
+    except (Exception, SystemExit) as error:
+        return {"error": _locate(error, root, _path_of(request["recipe"]))}
+    if request["action"] == "call":
+        function = getattr(recipe.options[request["option"]], request["function"])
+        return {"result": function(*request["arguments"])}
+    options = {key: _describe_option(option) for key, option in recipe.options.items()}
+    return {**describe(recipe), "doc": recipe.doc, "options": options}
+
+
+def _describe_option(option: Option) -> dict[str, Any]:
+    declared = vars(option)  # an older version has fewer fields
+    return {
+        "fields": {name: declared[name] for name in _OPTION_FIELDS if name in declared},
+        "items": option.items.__name__,
+        "functions": [name for name in _OPTION_FUNCTIONS if declared[name]],
+    }
+
+
+def _path_of(name: str) -> str:
+    return f"recipes/{name.replace('-', '_')}.py"
 
 
 def _requested_recipe(request: dict[str, Any]) -> Recipe:
@@ -204,6 +236,8 @@ def main() -> None:
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a recipe may print
         if request["action"] == "play":
             json.dump(_play(request), response)
+        elif request["action"] in ("options", "call"):
+            json.dump(_about_options(root, request), response)
         else:
             json.dump(_load(root, request["recipes"], request["modules"]), response)
 

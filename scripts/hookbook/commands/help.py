@@ -15,7 +15,7 @@ from argparse import ArgumentParser, Namespace
 from common.recipe import Recipe
 from common.text import did_you_mean
 from hookbook import cli, config_file, option_values, project_catalog
-from hookbook.console import CommandError, Console
+from hookbook.console import Console
 from hookbook.option_values import ValueInForce
 
 _INDENT = "    "
@@ -30,10 +30,8 @@ def run(args: Namespace, console: Console) -> int:
         cli.show_overview(console)
         return 0
     name = args.name.replace("_", "-")
-    recipes = project_catalog.names(console)
+    recipes = console.all_recipes()
     topics = [*cli.names(), *recipes]
-    if name in console.copys_own_recipes():
-        raise CommandError(f"{name} is in the copied tree. Its file says what it does.")
     if name not in topics:
         raise cli.UsageError(f"{name} is no recipe or command.{did_you_mean(name, topics)}")
     if name in cli.names():
@@ -57,8 +55,8 @@ def _show_recipe(recipe: Recipe, console: Console) -> None:
         console.row((f"  {key} ", "bold"), (_value_and_source(current), "cyan"))
         console.say(_INDENT + current.option.description)
     console.say()
-    if own := console.folder_recipes().get(recipe.name):
-        console.say(f"Its file is {config_file.shown(own.path, console)}")
+    if file := project_catalog.own_files(console).get(recipe.name):
+        console.say(f"Its file is {config_file.shown(file, console)}")
     if recipe.user_only:
         console.say("Only your own config file counts, never a project's.")
     if values:

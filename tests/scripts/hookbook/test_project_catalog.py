@@ -10,7 +10,7 @@ from common.runtime import pause
 from hookbook.checkup import enabled_recipes
 from hookbook.console import Console
 from tests.support.command_line import in_process, ok, refused
-from tests.support.own_recipes import put
+from tests.support.own_recipes import put, write
 
 pytestmark = pytest.mark.once
 
@@ -97,3 +97,18 @@ def test_setup_installs_what_its_header_declares(stage, team):
     assert stage.stop().message.count("Install it with: /hookbook:setup") == 2
     ok(stage.cli("setup"))
     assert stage.send("Setup").message == "packaged"
+
+
+def test_an_own_recipe_in_a_copied_tree_is_like_any_other(stage, team):
+    ok(in_process(stage, "copy task-rules"))
+    is_even = "check=lambda limit: 'must be even' if limit % 2 else None"
+    write(stage, "count", f"options={{'limit': option.Option(2, 'How many.', {is_even})}}")
+    shown = ok(in_process(stage, "help count"))
+    assert "How many." in shown and "recipes/count.py" in shown and "It is on here" in shown
+    assert "must be even" in refused(in_process(stage, "config set count.limit 3"))
+    ok(in_process(stage, "config set count.limit 4 --project"))
+    assert "count.limit" in ok(in_process(stage, "config"))
+    write(stage, "count", "no_such_name")
+    assert "count.py, line 6, does not load" in refused(in_process(stage, "help count"))
+    ok(in_process(stage, "disable count"))
+    assert listed(stage)["count"]["summary"] == "A recipe for a test."
