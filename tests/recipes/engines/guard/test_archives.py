@@ -26,6 +26,12 @@ LOSES = [
     "gzip -dc ../a.tgz | tar xf - --exclude .env",
     "tar -C ../old -cf - src | tar xf -",
     "head -c 99999 ../a.tar | tar x ./.env",
+    "unzip -oq ../a.zip",
+    "unzip -oj ../a src/app.py -d src",
+    "yes | unzip ../a.zip -x .env",
+    "python3 -m zipfile -e ../a.zip .",
+    "python3 -m tarfile -e ../a.tgz",
+    "gunzip -f .env.gz",
 ]
 KEEPS = [
     "tar tf ../a.tar",
@@ -39,6 +45,11 @@ KEEPS = [
     "tar xf ../missing.tar",
     "tar xf README.md",
     "tar -C ../old --exclude app.py -cf - src | tar xf -",
+    "unzip ../a.zip",
+    "unzip -n ../a.zip",
+    "unzip -o ../a.zip -d new",
+    "unzip -o ../a.zip -x .env 'src/*'",
+    "gunzip .env.gz",
 ]
 
 
@@ -76,9 +87,9 @@ def test_the_verdict_is_what_really_happens(project, line):
 
 
 def test_other_programs_that_unpack(project):
-    for line in ("7z x -y ../a.zip", "7z e -aoa -osrc ../a.zip src"):
+    for line in ("jar xf ../a.zip", "7z x -y ../a.zip", "7z e -aoa -osrc ../a.zip src"):
         assert project.rules(line) == ["files.overwrite"], line
-    for line in ("7z x ../a.zip", "7z x -y -aos ../a.zip"):
+    for line in ("jar tf ../a.zip", "7z x ../a.zip", "7z x -y -aos ../a.zip"):
         assert project.rules(line) == [], line
 
 
