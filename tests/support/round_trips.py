@@ -57,9 +57,10 @@ def session(client, scratch, **hooks):
 
 def main(client, peer, rounds):
     peers_hook = {"matcher": "Bash|Read", "hooks": [{"type": "command", "command": f"{peer} hook"}]}
+    peers_python = Path(peer).with_name("python").resolve()  # builds differ in speed
     setups = {
         "none": {},
-        "hookbook": {"plugin_dirs": [ROOT]},
+        "hookbook": {"plugin_dirs": [ROOT], "env": {"HOOKBOOK_PYTHON": str(peers_python)}},
         "peer": {"settings": {"hooks": {"PreToolUse": [peers_hook]}}},
     }
     gaps = {name: {kind: [] for kind in KINDS} for name in setups}
