@@ -67,28 +67,57 @@ def git(
 
     Only a trusted repository's filters may run, and only such a one can be `online`.
     """
-    online = online and trusted
-    command = arguments[0]
-    argv = ["git", "-C", root, "--no-pager"]
-    for setting in _settings(root, timeout, trusted=trusted, online=online):
-        argv += ["-c", setting]
-    argv += [command, *_safety_options(command, trusted=trusted), *arguments[1:]]
-    env = _environment(trusted=trusted, online=online)
-    if time.monotonic() < _hung_until.get(root, 0):
-        timeout = min(timeout, _TIMEOUT_WHILE_HUNG)
-    try:
-        result = process.run(argv, timeout=timeout, env=env, stdin=stdin)
-    except OSError as error:
-        raise GitError(f"git could not be started: {error}") from None
-    if result.timed_out:
-        if timeout > _HUNG_AFTER_SECONDS and not online:
-            _hung_until[root] = time.monotonic() + _HUNG_FOR_SECONDS
-        raise GitTimeout(f"git {command} took more than {timeout:g} s")
-    if result.cut:
-        raise GitError(f"git {command} failed: too much output")
-    if result.code not in ok:
-        raise GitError(f"git {command} failed: {result.stderr.decode(errors='replace').strip()}")
-    return result.stdout
+    call = GitRun(root, arguments, trusted=trusted, timeout=timeout, stdin=stdin, online=online)
+    return call.output(ok)
+
+
+class GitRun:
+    """`git` in two steps: the command starts at once. Call either `output` or `cancel`."""
+
+    def __init__(
+        self,
+        root: str,
+        arguments: Sequence[str],
+        *,
+        trusted: bool,
+        timeout: float,
+        stdin: bytes = b"",
+        online: bool = False,
+    ) -> None:
+        self._root = root
+        self._command = arguments[0]
+        self._timeout = timeout
+        self._online = online and trusted
+        argv = ["git", "-C", root, "--no-pager"]
+        for setting in _settings(root, timeout, trusted=trusted, online=self._online):
+            argv += ["-c", setting]
+        argv += [self._command, *_safety_options(self._command, trusted=trusted), *arguments[1:]]
+        env = _environment(trusted=trusted, online=self._online)
+        try:
+            self._running = process.Running(argv, env=env, stdin=stdin)
+        except OSError as error:
+            raise GitError(f"git could not be started: {error}") from None
+
+    def output(self, ok: Sequence[int] = (0,)) -> bytes:
+        """Wait for its stdout. Raises GitError unless its exit status is in `ok`."""
+        timeout = self._timeout
+        if time.monotonic() < _hung_until.get(self._root, 0):
+            timeout = min(timeout, _TIMEOUT_WHILE_HUNG)
+        with self._running:
+            result = self._running.result(timeout)
+        if result.timed_out:
+            if timeout > _HUNG_AFTER_SECONDS and not self._online:
+                _hung_until[self._root] = time.monotonic() + _HUNG_FOR_SECONDS
+            raise GitTimeout(f"git {self._command} took more than {timeout:g} s")
+        if result.cut:
+            raise GitError(f"git {self._command} failed: too much output")
+        if result.code not in ok:
+            cause = result.stderr.decode(errors="replace").strip()
+            raise GitError(f"git {self._command} failed: {cause}")
+        return result.stdout
+
+    def cancel(self) -> None:
+        self._running.close()
 
 
 def _settings(root: str, timeout: float, *, trusted: bool, online: bool) -> list[str]:
@@ -178,15 +207,21 @@ def status(
     ignored: str = "no",
     trusted: bool = False,
     timeout: float = 10,
-    each: Callable[[Entry], None] | None = None,
 ) -> Status:
-    """HEAD and what differs from it, from one `git status`. A rename is a delete and an add.
+    """HEAD and what differs from it, from one `git status`. A rename is a delete and an add."""
+    arguments = status_arguments(*pathspecs, untracked=untracked, ignored=ignored)
+    return parse_status(root, git(root, *arguments, trusted=trusted, timeout=timeout))
 
-    With `each`, the entries go to that function instead of into a list, which saves memory.
-    """
+
+def status_arguments(*pathspecs: str, untracked: str = "all", ignored: str = "no") -> list[str]:
+    """The `git status` whose output `parse_status` reads."""
     options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"]
     options += [f"--untracked-files={untracked}", f"--ignored={ignored}"]
-    output = git(root, "status", *options, "--", *pathspecs, trusted=trusted, timeout=timeout)
+    return ["status", *options, "--", *pathspecs]
+
+
+def parse_status(root: str, output: bytes, each: Callable[[Entry], None] | None = None) -> Status:
+    """With `each`, the entries go to that function instead of into a list, which saves memory."""
     result = Status()
     tree = FileTree(root)
     keep = each or result.entries.append

@@ -101,20 +101,66 @@ def run(
     come back as `stdout`. Its whole process group is ended on a timeout, and with `end_leftovers`
     after a normal exit too.
     """
-    program = _resolve_program(argv[0], env)
-    started = time.monotonic()
-    with _input_file(stdin) as input_file, _output_file(log) as out, _temporary_file() as err:
-        streams = (input_file, out, out if log else err)
-        child = _start([program, *argv[1:]], cwd, env, streams)
+    with Running(argv, cwd=cwd, env=env, stdin=stdin, log=log) as running:
+        return running.result(timeout, limit=limit, end_leftovers=end_leftovers)
+
+
+class Running:
+    """`run` in two steps, for a caller that has work to do meanwhile.
+
+    The program starts at once. If it is still running at the end of `with`, it is ended.
+    """
+
+    def __init__(
+        self,
+        argv: Sequence[str],
+        *,
+        cwd: str | None = None,
+        env: Mapping[str, str] | None = None,
+        stdin: bytes = b"",
+        log: str | None = None,
+    ) -> None:
+        program = _resolve_program(argv[0], env)
+        self._started = time.monotonic()
+        self._stdout = _output_file(log)
+        self._stderr = _temporary_file()
         try:
-            _wait(child, timeout)
+            with _input_file(stdin) as input_file:
+                streams = (input_file, self._stdout, self._stdout if log else self._stderr)
+                self._child = _start([program, *argv[1:]], cwd, env, streams)
+        except BaseException:
+            self._close_files()
+            raise
+
+    def __enter__(self) -> Running:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def result(
+        self, timeout: float, *, limit: int = OUTPUT_LIMIT, end_leftovers: bool = False
+    ) -> Result:
+        """Wait for its end, at most `timeout` seconds from now."""
+        try:
+            _wait(self._child, timeout)
         finally:
-            code = child.returncode
+            code = self._child.returncode
             if code is None or end_leftovers:
-                _end_group(child)
-        cut = out.seek(0, os.SEEK_END) > limit
-        seconds = time.monotonic() - started
-        return Result(code, _tail(out, limit), _tail(err, limit), seconds, cut=cut)
+                _end_group(self._child)
+        cut = self._stdout.seek(0, os.SEEK_END) > limit
+        seconds = time.monotonic() - self._started
+        return Result(code, _tail(self._stdout, limit), _tail(self._stderr, limit), seconds, cut)
+
+    def close(self) -> None:
+        """End the program if it is still running, and drop its output."""
+        if self._child.poll() is None:
+            _end_group(self._child)
+        self._close_files()
+
+    def _close_files(self) -> None:
+        self._stdout.close()
+        self._stderr.close()
 
 
 def _resolve_program(name: str, env: Mapping[str, str] | None) -> str:

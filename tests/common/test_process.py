@@ -1,5 +1,6 @@
 import os
 import stat
+import time
 
 import psutil
 import pytest
@@ -64,3 +65,12 @@ def test_a_relative_path_entry_finds_nothing(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", os.pathsep.join([".", ""]))
     with pytest.raises(FileNotFoundError):
         process.run(["planted"], timeout=30)
+
+
+def test_a_program_that_nobody_waits_for_is_ended(tmp_path):
+    note = tmp_path / "pid"
+    with process.Running(["sh", "-c", 'echo $$ >"$0"; exec sleep 60', str(note)]):
+        while not (note.exists() and note.read_text()):
+            time.sleep(0.001)
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(note.read_text()), 0)

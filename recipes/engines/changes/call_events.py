@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
     from common.context import Context
 
-_UPCOMING = "changes.upcoming"
 _AFTER_A_CALL = ("PostToolUse", "PostToolUseFailure")
 _NEVER_RAN = ("The user doesn't want to proceed", "<tool_use_error>")
 _MOVED_TO_BACKGROUND = "background with ID"
@@ -45,7 +44,7 @@ def recorder_for(context: Context) -> Recorder:
 def snapshot_before(context: Context) -> None:
     """End the agent's earlier calls, and take the snapshot before this one. Once is enough."""
     event = context.event
-    if _UPCOMING in context.shared or not isinstance(event, events.ToolEvent):
+    if calls.UPCOMING in context.shared or not isinstance(event, events.ToolEvent):
         return
     upcoming = None
     if context.earlier.decision == "deny":
@@ -59,7 +58,7 @@ def snapshot_before(context: Context) -> None:
                 earlier = [call for call in earlier if not call.is_inline]
             # Where batches overlap, all of a batch's calls are announced before any of them runs.
             recorder.end([] if event.batch_id else earlier, upcoming)
-    context.shared[_UPCOMING] = upcoming
+    context.shared[calls.UPCOMING] = upcoming
 
 
 def _batch_so_far(recorder: Recorder, event: events.Event) -> list[WritingCall]:
@@ -76,7 +75,7 @@ def _is_same(call: WritingCall, other: WritingCall | None) -> bool:
 
 
 def _before_call(recorder: Recorder, event: events.ToolEvent, context: Context) -> None:
-    call = context.shared[_UPCOMING]
+    call = context.shared[calls.UPCOMING]
     earlier = _batch_so_far(recorder, event)
     if call is None or any(_is_same(one, call) for one in earlier):
         return

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 # Keys in `context.shared`.
 RECORDER = "changes.recorder"  # a function that makes the `Recorder`
 READERS = "changes.readers"  # the ids of the batch's calls that only read
+UPCOMING = "changes.upcoming"  # the call that may write, once its snapshot has been taken
 FAILED = "changes.failed"
 MAX_LABEL_LENGTH = 400
 #: A command that runs for longer gives the person time to save a file.

@@ -8,7 +8,7 @@ from common import git, git_objects, repository, state
 from common.git_objects import SUBMODULE_MODE
 from common.paths import real_path
 from recipes.engines import file_kinds
-from recipes.engines.changes import locations, recovery
+from recipes.engines.changes import listing, locations, recovery
 from recipes.engines.changes.locations import is_listed
 from recipes.engines.changes.snapshot import Snapshot
 from recipes.engines.changes.versions import ABSENT, Version
@@ -22,7 +22,6 @@ MAX_IGNORED = 1_000
 MAX_IN_IGNORED_FOLDER = 200
 MAX_OUTSIDE_GIT = 5_000
 MAX_NESTED = 20
-GIT_SECONDS = 10
 _CLOCK_TICK_NS = 20_000_000  # a file's time lags behind the clock by up to this
 
 
@@ -80,9 +79,7 @@ class Survey:
                 self._add_entry(prefix + entry.path, entry)
 
         trusted = self._trusts(folder)
-        status = git.status(
-            folder, ignored="matching", trusted=trusted, timeout=GIT_SECONDS, each=add
-        )
+        status = listing.status(folder, add, trusted=trusted, since=self._previous.looked)
         self.heads[prefix] = status.head
         if old_head is not None and old_head != status.head:
             if not git_objects.only_committed_since(folder, old_head):

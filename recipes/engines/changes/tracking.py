@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from common import events, reply
 from common.runtime import quiet_call
-from recipes.engines.changes import calls
+from recipes.engines.changes import calls, locations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,16 +49,38 @@ def keep_record(event: events.Event, context: Context) -> Reply | None:
     context.shared[calls.RECORDER] = _recorder_for
     try:
         if _needs_recorder(event, context):
-            from recipes.engines.changes import call_events
-
             context.shared[_WROTE] = True
-            call_events.handle(event, context)
+            _record_while_git_starts(event, context)
     except OSError as error:
         context.shared[calls.FAILED] = True
         if isinstance(event, events.SessionStart) or _is_first_failure(event, context):
             text = f"hookbook: changes are not being recorded, so they cannot be undone: {error}"
             return reply.message(text)
     return None
+
+
+def _record_while_git_starts(event: events.Event, context: Context) -> None:
+    """Around a tool call, have git list the project while Python loads the recorder."""
+    from recipes.engines.changes.listing import EarlyListing
+
+    project = context.project
+    if project.in_git and project.trusted and _takes_snapshot(event, context):
+        with EarlyListing(locations.outermost(project.root)):
+            _record(event, context)
+    else:
+        _record(event, context)
+
+
+def _takes_snapshot(event: events.Event, context: Context) -> bool:
+    if isinstance(event, events.PreToolUse):
+        return calls.UPCOMING not in context.shared and context.earlier.decision != "deny"
+    return isinstance(event, events.PostToolBatch)
+
+
+def _record(event: events.Event, context: Context) -> None:
+    from recipes.engines.changes import call_events
+
+    call_events.handle(event, context)
 
 
 def _needs_recorder(event: events.Event, context: Context) -> bool:
