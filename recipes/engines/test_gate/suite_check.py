@@ -202,7 +202,9 @@ class SuiteCheck:
             self._sort_by_age(command, run, _without(failing, theirs), result)
             result.excused += theirs
             result.red = bool(result.blocking) or not report.names_all_failures
-        if not set(theirs) <= set(self._last.excused):
+        if result.red:  # the agent's fault may hide theirs until it is fixed
+            result.broken_since = {**self._last.broken_since, **result.broken_since}
+        if not set(theirs) <= set(self._last.broken_since):
             self._now.verdict.tell(result.describe_broken_by_others())
         result.excerpt = excerpt(run.output, result.blocking, _EXCERPT_BYTES)
         if not result.red and report.names_all_failures and result.excused:

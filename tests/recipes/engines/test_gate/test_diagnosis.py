@@ -24,9 +24,9 @@ def test_the_person_hears_once_of_what_they_broke_and_the_agent_of_its_own(shop)
     answer = shop.stop()
     assert not answer.decision and f"{NOT_THE_AGENTS}test_cart.Cart.test_total" in answer.message
     shop.write("cart.py", f"{WORSE}{GAP}# the agent's\n")
+    hides_it = f"{WORSE}{GAP}total = sum\ncurrency = 'USD'\n"
+    assert next_turn(shop, "cart.py", hides_it).reason.endswith(": test_cart.Cart.test_currency")
     assert next_turn(shop, "cart.py", f"{WORSE}{GAP}# more\n").silent
-    reason = next_turn(shop, "cart.py", f"{WORSE}{GAP}currency = 'USD'\n").reason
-    assert "fails: test_cart.Cart.test_currency\n" in reason and "cannot tell" not in reason
     shop.write("cart.py", GOOD)
     assert "test_total" in next_turn(shop, "cart.py", BAD).reason
 
