@@ -93,7 +93,7 @@ def _lint(session: str, root: str) -> dict[str, Any]:
 
 
 def _show_tests(tests: dict[str, Any], verdict: GateVerdict, console: Console) -> None:
-    _show_heading("Tests", tests["state"], console)
+    console.line(("Tests: ", "bold"), _heading(tests))
     for outcome in verdict.outcomes:
         console.say(f"  {outcome.describe()}")
         if outcome.partial:
@@ -109,21 +109,19 @@ def _show_tests(tests: dict[str, Any], verdict: GateVerdict, console: Console) -
 
 
 def _show_lint(lint: dict[str, Any], console: Console) -> None:
-    _show_heading("Lint", lint["state"], console)
+    console.line(("Lint: ", "bold"), _heading(lint))
     for finding in lint["findings"]:
         console.say(f"  {finding}")
 
 
 def _show_summary(tests: dict[str, Any], lint: dict[str, Any], console: Console) -> None:
     """Say both states again, since the details may have pushed their headings out of view."""
-    console.line(
-        ("\nTests: ", "bold"),
-        (_HEADINGS[tests["state"]], _STYLES[tests["state"]]),
-        (". Lint: ", "bold"),
-        (_HEADINGS[lint["state"]], _STYLES[lint["state"]]),
-        ".",
-    )
+    console.line(("\nTests: ", "bold"), _heading(tests), (". Lint: ", "bold"), _heading(lint), ".")
 
 
-def _show_heading(subject: str, state: str, console: Console) -> None:
-    console.line((f"{subject}: ", "bold"), (_HEADINGS[state], _STYLES[state]))
+def _heading(check: dict[str, Any]) -> tuple[str, str]:
+    """The state of the tests or the lint in words, and its style."""
+    state = check["state"]
+    if state == "green" and any(suite["already_failing"] for suite in check.get("suites", [])):
+        return "failing, but not by the agent's changes", "yellow"
+    return _HEADINGS[state], _STYLES[state]

@@ -38,3 +38,4 @@ def test_lint_findings_and_a_verdict_in_the_first_format(stage):
     code, report = status(stage)
     assert code == 1 and report["lint"]["findings"] == ["a.py:1: unused (ruff)"]
     assert report["tests"]["suites"][0]["already_failing"] == ["a"]
+    assert "Tests: failing, but not by the agent's changes" in stage.cli("status").stdout
