@@ -23,12 +23,21 @@ _SCOPES = {
 
 
 def add_scopes(parser: ArgumentParser, default: str = "user") -> None:
-    """Declare --user, --project and --local, which set `scope`."""
+    """Declare --user, --project and --local, which set `scope`. Without one, it is empty."""
     group = parser.add_mutually_exclusive_group()
     for name, where in _SCOPES.items():
         text = f"{where} (the default)" if name == default else where
         group.add_argument(f"--{name}", dest="scope", action="store_const", const=name, help=text)
-    parser.set_defaults(scope=default)
+    parser.set_defaults(scope="")
+
+
+def default_scope(names: list[str], console: Console) -> str:
+    """The user's file, unless only this project has one of the recipes: others would reject it."""
+    names = [name for name in names if project_catalog.is_projects_own(name, console)]
+    if not names:
+        return "user"
+    recipes = [one for one in project_catalog.for_listing(console) if one.name in names]
+    return "user" if any(recipe.user_only for recipe in recipes) else "local"
 
 
 def scope_flag(scope: str) -> str:
@@ -54,7 +63,7 @@ class ConfigFile:
     def refuse_if_not_users(self, what: str) -> None:
         """Raise CommandError unless this is the user's file, where alone `what` counts."""
         if self.scope != "user":
-            raise CommandError(f"{what} counts only in your own config. Leave out --{self.scope}.")
+            raise CommandError(f"{what} counts only in your own config. Use --user.")
 
     def set(self, values: dict[tuple[str, ...], Any], *, private: bool = False) -> None:
         """Write each value under its nested keys. `private` is for a secret."""

@@ -29,6 +29,12 @@ def own_files(console: Console) -> dict[str, str]:
     return files
 
 
+def is_projects_own(name: str, console: Console) -> bool:
+    """Whether a recipe exists only in this project."""
+    own = console.folder_recipes().get(name)
+    return own.scope == "project" if own else name in console.copys_own_recipes()
+
+
 def file_of(name: str, console: Console) -> str:
     """The path of a recipe's source."""
     return own_files(console).get(name) or installation.recipe_file(name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from dataclasses import dataclass
 from typing import Any
 
@@ -134,13 +135,17 @@ def unset_value(name: str, file: ConfigFile, console: Console) -> None:
         file.unset(as_typed)
         console.say(f"Removed {name} from {file.name}.")
         return
-    if file.unset(setting.keys):
+    is_removed = file.unset(setting.keys)
+    if is_removed:
         console.say(f"Removed {setting} from {file.name}.")
     else:
         console.say(f"{file.name} does not set {setting}.")
     value, source = setting.in_force(console)
     origin = f", from {config_file.shown(source.path, console)}" if source else ""
     console.say(f"Here it is {value}{origin}.")
+    if source and not is_removed:
+        unset_there = console.command(f"config unset {shlex.quote(name)} --{source.scope}")
+        console.say(f"To remove that: {unset_there}")
     if setting.keys[1:] == (worktree_hook.RECIPE, "enabled"):
         worktree_hook.unregister_if_unwanted()
 

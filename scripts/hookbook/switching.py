@@ -12,6 +12,7 @@ from hookbook.checkup import project_tools
 from hookbook.checkup.check_result import OK
 from hookbook.config_file import ConfigFile
 from hookbook.console import Console
+from recipes.engines.changes.tracking import keep_record
 
 
 def switch(
@@ -106,6 +107,12 @@ def _report_effect(recipes: list[Recipe], console: Console, *, on: bool) -> None
             fix = console.command(f"{command} {recipe.name} --{source.scope}")
             name = config_file.shown(source.path, console)
             console.say(f"{name} still has it {current} here. To change that: {fix}", "yellow")
-    late = [recipe.name for recipe in recipes if "SessionStart" in recipe.events]
+    late = [recipe.name for recipe in recipes if _starts_with_session(recipe)]
     if on and late and console.in_session:
         console.say(f"{', '.join(late)}: fully in effect from the next session, or /clear.", "dim")
+
+
+def _starts_with_session(recipe: Recipe) -> bool:
+    """Whether it has work at SessionStart. The record of changes can also begin at a prompt."""
+    at_start = [handler for event, _, handler in recipe.handlers if event == "SessionStart"]
+    return any(handler is not keep_record for handler in at_start)

@@ -62,7 +62,8 @@ def _change(words: list[str], scope: str, console: Console) -> None:
         raise UsageError(f"usage: {console.command('config set RECIPE.OPTION VALUE')}")
     if verb == "unset" and len(operands) != 1:
         raise UsageError(f"usage: {console.command('config unset RECIPE.OPTION')}")
-    file = config_file.ConfigFile(scope, console)
+    recipe = operands[0].partition(".")[0].replace("_", "-")
+    file = config_file.ConfigFile(scope or config_file.default_scope([recipe], console), console)
     if verb == "set":
         setting.set_value(operands[0], operands[1:], file, console)
     else:

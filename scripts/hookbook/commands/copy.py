@@ -20,7 +20,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from common import installation
-from hookbook import catalog
+from hookbook import catalog, config_file
 from hookbook.console import CommandError, Console
 from hookbook.copying.project_copy import ProjectCopy
 
@@ -41,7 +41,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, console: Console) -> int:
     copy = ProjectCopy.for_update(console)
-    names = catalog.check_names(args.names, catalog.names() + copy.own)
+    names = _checked_names(args.names, copy, console)
     if args.bare or args.plain:
         copy.bare = args.bare
     if args.remove:
@@ -53,6 +53,22 @@ def run(args: Namespace, console: Console) -> int:
     else:
         raise CommandError(f"nothing is copied here yet. Name recipes: {console.command('list')}")
     return 0
+
+
+def _checked_names(typed: list[str], copy: ProjectCopy, console: Console) -> list[str]:
+    """Raises CommandError for a name that is neither Hookbook's nor in the copy."""
+    known = catalog.names() + copy.own
+    own = console.folder_recipes()
+    names = catalog.check_names(typed, [*known, *own])
+    for name in names:
+        if name not in known:
+            path = config_file.shown(own[name].path, console)
+            folder = console.unbroken(f"{installation.COPY_DIR}/recipes/")
+            raise CommandError(
+                f"{name} is not one of Hookbook's. To have the copy run it, move {path} to "
+                f"{folder} and run: {console.command('copy')}"
+            )
+    return names
 
 
 def _add(

@@ -25,7 +25,8 @@ def run(args: Namespace, console: Console) -> int:
     if not names:
         switching.show_choices(console, on=False)
         return 0
-    file = config_file.ConfigFile(args.scope, console)
+    scope = args.scope or config_file.default_scope(names, console)
+    file = config_file.ConfigFile(scope, console)
     switching.switch(names, file, console, on=False)
     file.report_problems()
     return 0

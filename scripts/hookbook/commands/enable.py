@@ -26,7 +26,8 @@ def run(args: Namespace, console: Console) -> int:
     if not names:
         switching.show_choices(console, on=True)
         return 0
-    file = config_file.ConfigFile(args.scope, console)
+    scope = args.scope or config_file.default_scope(names, console)
+    file = config_file.ConfigFile(scope, console)
     switching.switch(names, file, console, on=True)
     switching.show_what_runs(names, console)
     file.report_problems()

@@ -42,7 +42,7 @@ def run(args: Namespace, console: Console) -> int:
             f"this session was not started in {console.project.root}, so nothing is run from it. "
             "Start a session there, or run the command in a terminal."
         )
-    file = ConfigFile(args.scope, console)
+    file = ConfigFile(args.scope or _DEFAULT_SCOPE, console)
     features = project_survey.survey(console)
     _show_found(features, console)
     wanted = _to_switch_on(features, console)

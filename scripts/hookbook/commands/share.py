@@ -45,7 +45,8 @@ def run(args: Namespace, console: Console) -> int:
     names = catalog.check_names(args.names, console.all_recipes()) or _switched_on(console)
     for name, own in console.folder_recipes().items():
         if name in names and own.scope == "user":
-            raise CommandError(f"only you have {name}. Move {own.path} to .claude/recipes/ first.")
+            path = config_file.shown(own.path, console)
+            raise CommandError(f"only you have {name}. Move {path} to .claude/recipes/ first.")
     file = ConfigFile("project", console)
     settings_file = hook_entries.project_file(console.settings_folder)
     _check_settings(settings_file, console)

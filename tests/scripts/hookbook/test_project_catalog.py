@@ -45,6 +45,17 @@ def test_list_help_config_and_the_switches(stage, team):
     assert stage.send("Setup").silent
 
 
+def test_setting_up_a_projects_recipe_leaves_other_projects_alone(stage, team):
+    put(team, "count", OPTION)
+    put(team, "sender", "user_only=True")
+    ok(in_process(stage, "config set count.limit 5"))
+    ok(in_process(stage, "disable count"))
+    assert "count" not in (stage.config_dir / "hookbook.json").read_text()
+    assert "unset count.limit --local" in ok(in_process(stage, "config unset count.limit --user"))
+    assert "~/.claude/hookbook.json" in ok(in_process(stage, "enable sender"))
+    assert "move .claude/recipes/count.py to" in refused(in_process(stage, "copy count"))
+
+
 def test_a_fresh_clone_has_no_code_run_for_a_look_or_a_setting(stage):
     ran = stage.folder / "ran"
     folder = stage.root / ".claude" / "recipes"
@@ -70,7 +81,7 @@ def test_a_broken_one_is_named_and_stays_off_even_while_the_config_is_broken(sta
         done = in_process(stage, line)
         assert f"{file}, line 7, does not load" in done.stdout + done.stderr
     assert "does not load" not in ok(in_process(stage, "disable oops"))
-    (stage.config_dir / "hookbook.json").write_text("{")
+    (stage.root / ".claude" / "hookbook.local.json").write_text("{")
     assert not stage.send("PreToolUse", tool_name="Glob", tool_input={}).decision
 
 

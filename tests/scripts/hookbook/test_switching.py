@@ -64,3 +64,9 @@ def test_a_local_file_is_kept_from_git_or_else_announced_last(stage, line):
     assert stage.git("status", "-s", "-uall") == ""
     stage.git("add", "--force", ".claude")
     assert is_announced()
+
+
+def test_only_a_recipe_with_work_at_the_start_waits_for_the_next_session(stage):
+    stage.start()
+    assert "next session" not in stage.slash("enable tests-must-pass")
+    assert "next session" in stage.slash("enable session-context")
