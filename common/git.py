@@ -67,12 +67,12 @@ def git(
 
     Only a trusted repository's filters may run, and only such a one can be `online`.
     """
-    call = GitRun(root, arguments, trusted=trusted, timeout=timeout, stdin=stdin, online=online)
-    return call.output(ok)
+    run = GitRun(root, arguments, trusted=trusted, timeout=timeout, stdin=stdin, online=online)
+    return run.output(ok)
 
 
 class GitRun:
-    """`git` in two steps: the command starts at once. Call either `output` or `cancel`."""
+    """`git` in two steps: the command starts at once. Call `output`, `cancel`, or both."""
 
     def __init__(
         self,
@@ -80,7 +80,7 @@ class GitRun:
         arguments: Sequence[str],
         *,
         trusted: bool,
-        timeout: float,
+        timeout: float = 10,
         stdin: bytes = b"",
         online: bool = False,
     ) -> None:
@@ -117,6 +117,7 @@ class GitRun:
         return result.stdout
 
     def cancel(self) -> None:
+        """End it, if it is still running."""
         self._running.close()
 
 

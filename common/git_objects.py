@@ -82,8 +82,13 @@ def overlooked_files(root: str, paths: list[str]) -> list[str]:
     specs = git.literal(root, *paths)
     if not specs or len(specs) > MAX_PATHSPECS:
         specs = ["."]
-    found = [row[2:] for row in _listing(root, "ls-files", "-v", "--", *specs) if row[0] in "hsS"]
-    found += _listing(root, "ls-files", "--", *specs, *_WITH_OWN_FILTER)
+    filtered = git.GitRun(root, ["ls-files", "-z", "--", *specs, *_WITH_OWN_FILTER], trusted=True)
+    try:
+        marked = _listing(root, "ls-files", "-v", "--", *specs)
+        found = [row[2:] for row in marked if row[0] in "hsS"]
+        found += git.records(filtered.output())
+    finally:
+        filtered.cancel()
     return [path for path in dict.fromkeys(found) if os.path.isfile(os.path.join(root, path))]
 
 
