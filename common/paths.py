@@ -14,6 +14,8 @@ import sys
 #: A folder -> (the time of its last change, its names, those names by their folded form).
 _listings: dict[str, tuple[int, frozenset[str], dict[str, str]]] = {}
 _ignoring_case: dict[str, bool] = {}
+#: The folders that have a name in one case and not in the other, as most do on Linux.
+_minding_case: set[str] = set()
 
 
 def slashed(path: str) -> str:
@@ -54,11 +56,13 @@ def as_on_disk(path: str) -> str:
 def listed_name(folder: str, name: str) -> str:
     """The entry of a folder that the disk finds under a name; or that name, if it finds none."""
     start = folder.rstrip("/") + "/"
-    other = name.swapcase()
-    # Where case counts, as it mostly does on Linux, this one look-up is all that it costs.
-    if name.isascii() and (other == name or not os.path.lexists(start + other)):
+    if name.isascii() and (name == name.swapcase() or start in _minding_case):
         return name
     if not os.path.lexists(start + name):
+        return name
+    if name.isascii() and not os.path.lexists(start + name.swapcase()):
+        if os.path.lexists(start + name):  # it was not deleted just now
+            _minding_case.add(start)
         return name
     names, by_folded = _listing(start)
     if name in names:
