@@ -8,7 +8,7 @@ import time
 from common import credentials, events, state
 from common.config import Config
 from common.runtime import idle
-from recipes.engines.changes import calls, intent, locations, pruning, steps
+from recipes.engines.changes import calls, locations, pruning, steps
 from recipes.engines.changes.calls import BACKGROUND, DOUBTFUL, OVER, RUNNING, WAITING, WritingCall
 from recipes.engines.changes.recorder import Recorder, catch_up
 from recipes.engines.client import before_command
@@ -49,8 +49,8 @@ def snapshot_before(context: Context) -> None:
     upcoming = None
     if context.earlier.decision == "deny":
         calls.note_reader(event, event)
-    elif intent.may_write(event, context.project.cwd, context.shared):
-        upcoming = intent.describe(event, context)
+    else:
+        upcoming = _as_writing_call(event, context)
     with recorder_for(context) as recorder:
         earlier = _batch_so_far(recorder, event)
         if not any(_is_same(call, upcoming) for call in earlier):
@@ -59,6 +59,15 @@ def snapshot_before(context: Context) -> None:
             # Where batches overlap, all of a batch's calls are announced before any of them runs.
             recorder.end([] if event.batch_id else earlier, upcoming)
     context.shared[calls.UPCOMING] = upcoming
+
+
+def _as_writing_call(call: events.ToolCall, context: Context) -> WritingCall | None:
+    """What the record needs to know of a call. None if it only reads."""
+    from recipes.engines.changes import intent  # the shell engine, which most events do without
+
+    if not intent.may_write(call, context.project.cwd, context.shared):
+        return None
+    return intent.describe(call, context)
 
 
 def _batch_so_far(recorder: Recorder, event: events.Event) -> list[WritingCall]:
@@ -134,9 +143,9 @@ def _letters(text: str) -> str:
 def _at_permission_request(recorder: Recorder, event: events.ToolEvent, context: Context) -> None:
     """The request has no id, and a hook may have rewritten the call. It is the latest."""
     latest = recorder.calls_of(event.agent_id)[-1:]
-    if latest and latest[0].state == RUNNING and intent.may_write(event, context.project.cwd):
+    if latest and latest[0].state == RUNNING and (asked := _as_writing_call(event, context)):
         latest[0].state = WAITING
-        latest[0].label = intent.label_of(event, context.project.root)
+        latest[0].label = asked.label
 
 
 def _after_call(recorder: Recorder, event: events.PostToolUse, context: Context) -> None:
@@ -180,11 +189,11 @@ def _after_batch(recorder: Recorder, event: events.PostToolBatch, context: Conte
 
 def _unannounced(call: events.ToolCall, recorder: Recorder, context: Context) -> WritingCall | None:
     """A call that PreToolUse did not see. It has only its names to show for it."""
-    is_reader = calls.id_of(call) in context.shared.get(calls.READERS, ())
-    if is_reader or not intent.may_write(call, context.project.cwd, context.shared):
+    if calls.id_of(call) in context.shared.get(calls.READERS, ()):
         return None
-    writer = intent.describe(call, context)
-    recorder.calls.append(writer)
+    writer = _as_writing_call(call, context)
+    if writer:
+        recorder.calls.append(writer)
     return writer
 
 
@@ -242,7 +251,7 @@ def _at_prompt(recorder: Recorder, event: events.UserPromptSubmit, context: Cont
     if all(call.state == OVER or call.is_overdue or call.is_inline for call in own):
         _snapshot_project(recorder, own)
     if calls.starts_turn(event):
-        label = intent.masked_label(event.prompt) if recorder.limits.for_undo else ""
+        label = calls.masked_label(event.prompt) if recorder.limits.for_undo else ""
         step = steps.Step(steps.PROMPT, f"prompt-{time.time_ns()}", label)
         for root in recorder.roots:
             if os.path.exists(locations.snapshot_file(root, event.session_id)):

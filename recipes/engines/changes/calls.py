@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from common import state
+from common import credentials, state
 from common.fields import Fields
 from recipes.engines.changes import locations
 
@@ -122,6 +122,11 @@ def in_flight(event: Event) -> bool:
     """Whether the event's agent has a writing call in a batch that has not ended."""
     calls = load(event.session_id)
     return any(call.agent == event.agent_id and call.state != BACKGROUND for call in calls)
+
+
+def masked_label(text: str) -> str:
+    """A command or a prompt as it is stored. It is masked first: half a secret passes for none."""
+    return credentials.mask(text[: 10 * MAX_LABEL_LENGTH])[:MAX_LABEL_LENGTH]
 
 
 def id_of(call: ToolCall) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from common import credentials
 from common.events import EDIT_TOOLS, SHELL_TOOLS, PreSkillShellCommand
 from common.paths import is_within, real_path
 from recipes.engines.changes import calls, locations
@@ -50,7 +49,7 @@ def describe(call: ToolCall, context: Context) -> calls.WritingCall:
         commands = []
         effects = []
     writer = calls.WritingCall({"id": calls.id_of(call), "agent": context.event.agent_id})
-    writer.label = label_of(call, project.root)
+    writer.label = _label_of(call, project.root)
     timeout = call.tool_input.get("timeout")
     writer.timeout = (
         timeout if type(timeout) is int else _USUAL_TIMEOUT_MS
@@ -67,17 +66,12 @@ def describe(call: ToolCall, context: Context) -> calls.WritingCall:
     return writer
 
 
-def label_of(call: ToolCall, root: str) -> str:
+def _label_of(call: ToolCall, root: str) -> str:
     file = call.file_path
     shown = locations.relative(root, file) if is_within(file, root) else file
     if call.command:
-        return masked_label(call.command.strip())
+        return calls.masked_label(call.command.strip())
     return f"{call.tool_name} {shown}".strip()[: calls.MAX_LABEL_LENGTH]
-
-
-def masked_label(text: str) -> str:
-    """A command or a prompt as it is stored. It is masked first: half a secret passes for none."""
-    return credentials.mask(text[: 10 * calls.MAX_LABEL_LENGTH])[: calls.MAX_LABEL_LENGTH]
 
 
 def _goes_on(call: ToolCall, commands: list[Command]) -> bool:

@@ -43,15 +43,16 @@ class Recorder:
         stored = self._store.load("changes")
         self.roots = locations.texts(stored.get("roots"))
         self._done = locations.texts(stored.get("done"))
+        self._stored = {"roots": list(self.roots), "done": list(self._done)}
         self.calls = calls.load(self.session_id)
         return self
 
     def __exit__(self, failure: object, *details: object) -> None:
         try:
             calls.save(self.session_id, self.calls)
-            if failure is None:
-                done = self._done[-_REMEMBERED_EVENTS:]
-                self._store.save("changes", {"roots": self.roots, "done": done})
+            document = {"roots": self.roots, "done": self._done[-_REMEMBERED_EVENTS:]}
+            if failure is None and document != self._stored:
+                self._store.save("changes", document)
         finally:
             self._lock.__exit__()
 
