@@ -1,6 +1,5 @@
 """The rules that hold the project together."""
 
-import ast
 import json
 import re
 
@@ -8,6 +7,7 @@ import pytest
 
 from generators import derived
 from hookbook import catalog
+from hookbook.copying.python_source import PythonSource
 from tests.support import harness
 from tests.support.sandbox import ROOT
 
@@ -47,12 +47,8 @@ MODULES = {
 
 def imports(file):
     """Every name that a file imports, inside functions and under TYPE_CHECKING too."""
-    for node in ast.walk(ast.parse(file.read_bytes())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            assert not node.level, f"{file} has a relative import"
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+    source = PythonSource(file.relative_to(ROOT).as_posix(), file.read_bytes())
+    return list(source.imported_names())
 
 
 @pytest.fixture(scope="module")

@@ -1,17 +1,16 @@
-"""The effects of tar, zip and 7z. Those of unpacking are loaded on demand."""
+"""The effects of tar, zip and 7z."""
 
 from __future__ import annotations
 
 import os
 
 from recipes.engines.effects.effect import EDIT, OVERWRITE, READ, Effect, unknown_effect
-from recipes.engines.shell.arguments import Arguments, words
+from recipes.engines.effects.unpacking import effects_of_tar_extract, effects_of_unpacking
+from recipes.engines.shell.arguments import Arguments
 from recipes.engines.shell.command import join_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from recipes.engines.shell.command import Command
 
 _TAR_FILTERS = (
@@ -22,10 +21,6 @@ _TAR_VALUED = (
     "-f -C -T -X -I -b --file --directory --files-from --exclude --exclude-from --strip-components"
     " --strip --use-compress-program --owner --group"
 )
-_UNPACKERS = words("""
-    unzip jar 7za 7zz zipfile tarfile expand-archive gzip gunzip pigz unpigz bzip2 bunzip2 xz unxz
-    zstd unzstd
-""")
 _ZIP_FILTERS = ("-x", "--exclude", "-i", "--include", "-t", "-f", "-u")
 
 
@@ -46,8 +41,6 @@ def tar_arguments(command: Command) -> Arguments:
 def effects_of_tar(command: Command) -> list[Effect]:
     arguments = tar_arguments(command)
     if arguments.has("-x", "--extract", "--get"):
-        from recipes.engines.effects.unpacking import effects_of_tar_extract
-
         return [*effects_of_tar_extract(command, arguments), unknown_effect(command)]
     archive = arguments.value("-f", "--file")
     if not archive or not arguments.has("-c", "--create"):
@@ -75,7 +68,7 @@ def effects_of_zip(command: Command) -> list[Effect]:
     operands = arguments.operands
     if command.name == "7z":
         if operands[:1] not in (["a"], ["u"]):
-            return _effects_of_unpacking(command)
+            return effects_of_unpacking(command)
         operands = operands[1:]
     if not operands:
         return [unknown_effect(command)]
@@ -92,16 +85,3 @@ def _reading(members: list[str], archive: str, command: Command) -> list[Effect]
     if archive.startswith("/dev/null"):
         archive = ""
     return [Effect(READ, name, command, recursive=True, destination=archive) for name in members]
-
-
-def _effects_of_unpacking(command: Command) -> list[Effect]:
-    from recipes.engines.effects.unpacking import effects_of_unpacking
-
-    return effects_of_unpacking(command)
-
-
-FUNCTIONS: dict[str, Callable[[Command], list[Effect]]] = {
-    **dict.fromkeys(("zip", "7z"), effects_of_zip),
-    **dict.fromkeys(("tar", "bsdtar"), effects_of_tar),
-    **dict.fromkeys(_UNPACKERS, _effects_of_unpacking),
-}

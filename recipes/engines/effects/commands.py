@@ -59,7 +59,7 @@ def _effects_of_program(command: Command) -> list[Effect]:
     if not command.argv or (command.wraps and command.name in _PLAIN_WRAPPERS):
         return []
     if command.name in FUNCTIONS:
-        effects = FUNCTIONS[command.name](command)
+        effects: list[Effect] = FUNCTIONS[command.name](command)
     elif program := row_for(command):
         effects = program.effects(command)
     else:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 
 from recipes.engines.effects.effect import OVERWRITE, Effect
-from recipes.engines.shell.call_patterns import PatternCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from recipes.engines.shell.call_patterns import PatternCall
     from recipes.engines.shell.command import Command
 
 
@@ -69,6 +69,8 @@ def fetched_files(command: Command) -> list[Effect]:
     fetches = [fetch for fetch in _FETCHES if command.name in fetch.programs]
     if not fetches:
         return []
+    from recipes.engines.shell.call_patterns import PatternCall
+
     call = PatternCall(command)
     files = [fetch.file(call) for fetch in fetches]
     local = [file for file in files if file not in ("", "-") and ":" not in file[len("C:") :]]

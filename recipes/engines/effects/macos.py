@@ -19,8 +19,6 @@ from recipes.engines.shell.arguments import Arguments, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from recipes.engines.shell.command import Command
 
 _PLUTIL_EDITS = ("-convert", "-insert", "-replace", "-remove")
@@ -34,7 +32,7 @@ _HDIUTIL_VALUED = """
 """
 
 
-def _effects_of_ditto(command: Command) -> list[Effect]:
+def effects_of_ditto(command: Command) -> list[Effect]:
     """It merges a folder's contents into the target, and replaces what is in the way."""
     arguments = Arguments(command.args, "--arch --bom --zlibCompressionLevel")
     if len(arguments.operands) < 2:
@@ -63,7 +61,7 @@ def _is_folder(name: str, command: Command) -> bool:
     return os.path.isdir(command.path(name) or "")
 
 
-def _effects_of_plutil(command: Command) -> list[Effect]:
+def effects_of_plutil(command: Command) -> list[Effect]:
     """Without `-o`, it writes its result over the file, even the one value of `-extract`."""
     arguments = Arguments(command.args, _PLUTIL_VALUED, clusters=False)
     files = arguments.operands
@@ -85,7 +83,7 @@ def _effects_of_plutil(command: Command) -> list[Effect]:
     return [Effect(READ, file, command) for file in files]
 
 
-def _effects_of_plistbuddy(command: Command) -> list[Effect]:
+def effects_of_plistbuddy(command: Command) -> list[Effect]:
     arguments = Arguments(command.args, "-c")
     verbs = {text.strip().partition(" ")[0].lower() for text in arguments.values("-c")}
     kinds = []
@@ -98,7 +96,7 @@ def _effects_of_plistbuddy(command: Command) -> list[Effect]:
     return [Effect(kind, file, command) for kind in kinds for file in arguments.operands]
 
 
-def _effects_of_sips(command: Command) -> list[Effect]:
+def effects_of_sips(command: Command) -> list[Effect]:
     """It changes images in place, unless `--out` names a file or a folder."""
     arguments = Arguments(command.args, "-o --out -g --getProperty -m --matchTo", clusters=False)
     # Its options take up to three values, of which none has an ending as an image does.
@@ -119,7 +117,7 @@ def _effects_of_sips(command: Command) -> list[Effect]:
     return effects
 
 
-def _effects_of_xattr(command: Command) -> list[Effect]:
+def effects_of_xattr(command: Command) -> list[Effect]:
     arguments = Arguments(command.args, permute=False)
     # option -> how many operands come before the files
     for option, skipped in (("-w", 2), ("-d", 1), ("-c", 0)):
@@ -131,13 +129,13 @@ def _effects_of_xattr(command: Command) -> list[Effect]:
     return []
 
 
-def _effects_of_chflags(command: Command) -> list[Effect]:
+def effects_of_chflags(command: Command) -> list[Effect]:
     arguments = Arguments(command.args, permute=False)
     recursive = arguments.has("-R")
     return [Effect(CHMOD, file, command, recursive=recursive) for file in arguments.operands[1:]]
 
 
-def _effects_of_hdiutil(command: Command) -> list[Effect]:
+def effects_of_hdiutil(command: Command) -> list[Effect]:
     """It replaces an image only with `-ov`."""
     arguments = Arguments(command.args, _HDIUTIL_VALUED, clusters=False)
     verb, *images = arguments.operands or [""]
@@ -146,14 +144,3 @@ def _effects_of_hdiutil(command: Command) -> list[Effect]:
     kind = OVERWRITE if arguments.has("-ov") else CREATE
     outputs = arguments.values("-o") or images[-1:]
     return [*(Effect(kind, image, command) for image in outputs), unknown_effect(command)]
-
-
-PROGRAM_EFFECTS: dict[str, Callable[[Command], list[Effect]]] = {
-    "ditto": _effects_of_ditto,
-    "plutil": _effects_of_plutil,
-    "PlistBuddy": _effects_of_plistbuddy,
-    "sips": _effects_of_sips,
-    "xattr": _effects_of_xattr,
-    "chflags": _effects_of_chflags,
-    "hdiutil": _effects_of_hdiutil,
-}

@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from recipes.engines.effects import archives, copying, editors, git_effects, irregular, text_search
+from common.on_demand import FunctionTable
 from recipes.engines.effects.effect import (
     APPEND,
     CREATE,
@@ -17,12 +17,10 @@ from recipes.engines.effects.effect import (
     READ,
 )
 from recipes.engines.effects.program import ALWAYS, Program
+from recipes.engines.effects.text_search import GREPS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from recipes.engines.effects.effect import Effect
     from recipes.engines.shell.command import Command
 
 _OUTPUT = {"-o --output": OVERWRITE}
@@ -100,35 +98,42 @@ PROGRAMS = [
     Program("mysqldump", options={"-r --result-file": OVERWRITE}, does_more=True),
 ]
 
-_ON_MACOS = ("ditto", "plutil", "PlistBuddy", "sips", "xattr", "chflags", "hdiutil")
-
-
-def _effects_on_macos(command: Command) -> list[Effect]:
-    from recipes.engines.effects.macos import PROGRAM_EFFECTS
-
-    return PROGRAM_EFFECTS[command.name](command)
-
-
-FUNCTIONS: dict[str, Callable[[Command], list[Effect]]] = {
-    **dict.fromkeys(("cp", "mv", "ln", "install"), copying.effects_of_cp),
-    **dict.fromkeys(("rsync", "scp"), copying.effects_of_rsync),
-    **dict.fromkeys(text_search.GREPS, text_search.effects_of_grep),
-    **dict.fromkeys(("awk", "gawk", "mawk"), editors.effects_of_awk),
-    **dict.fromkeys(("chmod", "chown", "chgrp", "chattr", "setfacl"), irregular.effects_of_chmod),
-    **archives.FUNCTIONS,
-    **dict.fromkeys(_ON_MACOS, _effects_on_macos),
-    "sed": editors.effects_of_sed,
-    "git": git_effects.effects_of_git,
-    "find": irregular.effects_of_find,
-    "dd": irregular.effects_of_dd,
-    "truncate": irregular.effects_of_truncate,
-    "curl": irregular.effects_of_curl,
-    "wget": irregular.effects_of_wget,
-    "ssh-keygen": irregular.effects_of_ssh_keygen,
-}
+_UNPACKERS = """
+    unzip jar 7za 7zz zipfile tarfile expand-archive gzip gunzip pigz unpigz bzip2 bunzip2 xz unxz
+    zstd unzstd
+"""
+#: Each function takes the `Command`, and returns its list of `Effect`.
+FUNCTIONS = FunctionTable(
+    __name__,
+    {
+        "cp mv ln install": ".copying:effects_of_cp",
+        "rsync scp": ".copying:effects_of_rsync",
+        " ".join(GREPS): ".text_search:effects_of_grep",
+        "awk gawk mawk": ".editors:effects_of_awk",
+        "sed": ".editors:effects_of_sed",
+        "zip 7z": ".archives:effects_of_zip",
+        "tar bsdtar": ".archives:effects_of_tar",
+        _UNPACKERS: ".unpacking:effects_of_unpacking",
+        "git": ".git_effects:effects_of_git",
+        "chmod chown chgrp chattr setfacl": ".irregular:effects_of_chmod",
+        "find": ".irregular:effects_of_find",
+        "dd": ".irregular:effects_of_dd",
+        "truncate": ".irregular:effects_of_truncate",
+        "curl": ".irregular:effects_of_curl",
+        "wget": ".irregular:effects_of_wget",
+        "ssh-keygen": ".irregular:effects_of_ssh_keygen",
+        "ditto": ".macos:effects_of_ditto",
+        "plutil": ".macos:effects_of_plutil",
+        "PlistBuddy": ".macos:effects_of_plistbuddy",
+        "sips": ".macos:effects_of_sips",
+        "xattr": ".macos:effects_of_xattr",
+        "chflags": ".macos:effects_of_chflags",
+        "hdiutil": ".macos:effects_of_hdiutil",
+    },
+)
 
 #: Those of the functions' programs that print what they read from standard input.
-_FILTERS = ("sed", "awk", "gawk", "mawk", "dd", *text_search.GREPS)
+_FILTERS = ("sed", "awk", "gawk", "mawk", "dd", *GREPS)
 
 
 def row_for(command: Command) -> Program | None:

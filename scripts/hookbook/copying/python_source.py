@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _SCOPES = (*_DEFINITIONS, *_COMPREHENSIONS, ast.Lambda)
 _BLOCK_FIELDS = ("body", "handlers", "orelse", "finalbody", "cases")
+_FUNCTION_REFERENCE = re.compile(rb'"\.(\w+):(\w+)"')  # in a table of `common.on_demand`
 _ANNOTATION_FIELDS = ("annotation", "returns")
 
 
@@ -41,11 +43,13 @@ class PythonSource:
             self._module = ast.parse(content, path)
         except ValueError as error:  # a NUL byte, before Python 3.12
             raise SyntaxError(str(error)) from None
+        self._content = content
         self._package = module_name(path.rpartition("/")[0] + "/__init__.py")
 
     def imported_names(self, *, only_needed: bool = False) -> Iterator[str]:
         """Every dotted name that is imported anywhere in the file, whether or not that runs.
 
+        The functions that a `FunctionTable` names count too.
         `only_needed` leaves out what is under TYPE_CHECKING or guarded by `except ImportError`.
         """
         walk = _needed_statements if only_needed else _all_statements
@@ -53,6 +57,9 @@ class PythonSource:
             if isinstance(statement, (ast.Import, ast.ImportFrom)):
                 for alias in statement.names:
                     yield _imported_name(statement, alias, self._package)
+        if b"FunctionTable(" in self._content:
+            for module, function in _FUNCTION_REFERENCE.findall(self._content):
+                yield f"{self._package}.{module.decode()}.{function.decode()}"
 
     def required_names(self) -> list[NameUse]:
         """The imports, and attributes of imports, that must exist for all of the file to run.

@@ -49,6 +49,13 @@ def written_script(command: Command) -> list[Wrapped]:
     return _script_file(command, command.argv)
 
 
+def zsh_function(command: Command) -> list[Wrapped]:
+    """What zargs, zmv and their kin run."""
+    from recipes.engines.shell.zsh.functions import commands_of
+
+    return commands_of(command)
+
+
 def evaluate(command: Command) -> list[Wrapped]:
     """The text of an `eval`."""
     args = _builtin_arguments(command)
