@@ -24,6 +24,7 @@ from recipes.engines.client.shell_startup import quote, source_before_commands, 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
+    from typing import Any
 
     from common.context import Context
 
@@ -121,13 +122,18 @@ class Exports:
 
         The launch folder's script also serves every folder that has none.
         """
-        is_assigned = self._script_ids().get(folder) == script_id and os.path.isfile(self._index)
-        if code is not None or not is_assigned:
-            with self._lock():
-                if code is not None:
-                    state.write_atomically(self._script_path(script_id), os.fsencode(code))
+        with self._lock():
+            if code is not None:
+                state.write_atomically(self._script_path(script_id), os.fsencode(code))
+            is_assigned = self._script_ids().get(folder) == script_id
+            if code is not None or not is_assigned or not os.path.isfile(self._index):
                 self._save_assignment(folder, script_id)
-        self._touch_index()
+            self._touch_index()
+
+    def save(self, name: str, document: dict[str, Any]) -> None:
+        """Keep a document in `store`, which another hook may be clearing."""
+        with self._lock():
+            self.store.save(name, document)
 
     def assign_code(self, folder: str, code: str) -> None:
         """Like `assign`, for a script that is cheap to make and holds no secret."""

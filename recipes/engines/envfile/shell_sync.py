@@ -78,7 +78,7 @@ def sync(context: Context) -> SyncResult:
         script = shell_script.build(project, folder, options, virtualenv=virtualenv, envrc=envrc)
         code = script.code
         entry = _cache_entry(_script_id(key, versions, script.watched), script)
-        exports.store.save(key, entry.raw)
+        exports.save(key, entry.raw)
     exports.assign(project.cwd, entry.stamp, code)
     return SyncResult(
         names=entry.names,
