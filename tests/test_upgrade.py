@@ -231,7 +231,9 @@ def test_config_keeps_each_value_that_a_file_set(project, old):
     config = json.loads(ok(project.cli("config", "--json")))
     assert config["problems"] == []
     assert len(set_in_files(old.config)) >= 6
-    assert set_in_files(config) == set_in_files(old.config)
+    now = set_in_files(config)
+    assert now.pop(("keep-migrations", "folder"))["value"] == "db"  # an own recipe's, once unlisted
+    assert now == set_in_files(old.config)
 
 
 def test_the_log_is_read(project, old):
