@@ -99,7 +99,13 @@ def _effects_of_commands(call: ToolCall, cwd: str, shared: dict[str, Any]) -> li
     from recipes.engines.effects.commands import effects_of
 
     script = script_of(call, cwd, shared)
-    return [effect for command in script.commands for effect in effects_of(command)]
+    known: dict[Command, list[Effect]] = shared.setdefault("effects of commands", {})
+    effects = []
+    for command in script.commands:
+        if command not in known:
+            known[command] = effects_of(command)
+        effects += known[command]
+    return effects
 
 
 def _expanded(path: str) -> str:
