@@ -64,8 +64,9 @@ def _record_while_git_starts(event: events.Event, context: Context) -> None:
     from recipes.engines.changes.listing import EarlyListing
 
     project = context.project
-    if project.in_git and project.trusted and _takes_snapshot(event, context):
-        with EarlyListing(locations.outermost(project.root)):
+    root = locations.outermost(project.root)  # around a submodule, this one may be untrusted
+    if project.in_git and _takes_snapshot(event, context) and project.trusts(root):
+        with EarlyListing(root):
             _record(event, context)
     else:
         _record(event, context)

@@ -2,7 +2,9 @@ import time
 
 import pytest
 
+from common.config import Config
 from recipes.engines.changes import listing
+from tests.recipes.engines.changes.session import Session
 
 
 @pytest.fixture
@@ -63,3 +65,18 @@ def test_one_that_is_not_used_is_not_left_for_a_later_snapshot(root, early_answe
     with listing.EarlyListing(root):
         wait_for(early_answer)
     assert listed(root) == []
+
+
+def test_a_session_in_a_submodule_runs_no_filter_of_the_repository_around_it(stage, monkeypatch):
+    stage.commit({".gitattributes": "*.txt filter=mark\n", "notes.txt": "1\n"})
+    stage.git("clone", "-q", ".", "../library")
+    stage.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", "../library", "lib")
+    mark = stage.folder / "filter-ran"
+    stage.git("config", "filter.mark.clean", f": >'{mark}'; cat")
+    stage.write("notes.txt", "2\n")
+    inner = str(stage.root / "lib")
+    monkeypatch.setattr(listing, "_MAX_AGE_NS", 10**12)
+    monkeypatch.setattr(Session, "config", Config(inner, inner))
+    session = Session(stage)
+    session.cwd = stage.root / "lib"
+    assert list(session.writes("new.py", "1\n")) and not mark.exists()
