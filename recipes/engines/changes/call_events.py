@@ -142,10 +142,12 @@ def _letters(text: str) -> str:
 
 def _at_permission_request(recorder: Recorder, event: events.ToolEvent, context: Context) -> None:
     """The request has no id, and a hook may have rewritten the call. It is the latest."""
+    from recipes.engines.changes import intent
+
     latest = recorder.calls_of(event.agent_id)[-1:]
-    if latest and latest[0].state == RUNNING and (asked := _as_writing_call(event, context)):
+    if latest and latest[0].state == RUNNING and intent.may_write(event, context.project.cwd):
         latest[0].state = WAITING
-        latest[0].label = asked.label
+        latest[0].label = intent.label_of(event, context.project.root)
 
 
 def _after_call(recorder: Recorder, event: events.PostToolUse, context: Context) -> None:

@@ -49,7 +49,7 @@ def describe(call: ToolCall, context: Context) -> calls.WritingCall:
         commands = []
         effects = []
     writer = calls.WritingCall({"id": calls.id_of(call), "agent": context.event.agent_id})
-    writer.label = _label_of(call, project.root)
+    writer.label = label_of(call, project.root)
     timeout = call.tool_input.get("timeout")
     writer.timeout = (
         timeout if type(timeout) is int else _USUAL_TIMEOUT_MS
@@ -66,7 +66,7 @@ def describe(call: ToolCall, context: Context) -> calls.WritingCall:
     return writer
 
 
-def _label_of(call: ToolCall, root: str) -> str:
+def label_of(call: ToolCall, root: str) -> str:
     file = call.file_path
     shown = locations.relative(root, file) if is_within(file, root) else file
     if call.command:
