@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     Result = TypeVar("Result")
 
 KEEP_SESSIONS_DAYS = 30
+FILE_CLOCK_LAG_SECONDS = 0.02  # the clock that dates files runs a tick behind `time.time`
 _SECONDS_PER_DAY = 24 * 60 * 60
 _LOCK_POLL_SECONDS = 0.005
 _IN_USE_SECONDS = 2

@@ -33,7 +33,6 @@ if TYPE_CHECKING:
 NOTES_FOLDER = "idle.v1"
 _WAKE_FOLDER = "awake.v1"
 _MAX_WAKE_SECONDS = 24 * 60 * 60
-_FILE_CLOCK_LAG = 0.02  # a file's time may be a clock tick behind
 LAUNCHER_ARGUMENTS = 3
 
 
@@ -65,7 +64,7 @@ def publish(
                     return
         state.write_atomically(target, note)
         # Dated to before config was read, so that an edit made since then outdates it.
-        os.utime(target, (read_at, read_at - _FILE_CLOCK_LAG))
+        os.utime(target, (read_at, read_at - state.FILE_CLOCK_LAG_SECONDS))
     except OSError:  # then Python starts, and finds nothing to do
         pass
 

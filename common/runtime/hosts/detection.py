@@ -23,8 +23,8 @@ def host_of(payload: dict[str, Any], registered_for: str) -> Host:
         unknown = _unknown_host(payload, registered_for)
         if unknown.command or not is_known_event:
             return unknown
-    if _transcript_name(payload) == f"{payload.get('session_id')}.jsonl":
-        return Host(payload)  # only Claude Code names it so, whatever fields a release may add
+    if is_surely_from_claude_code(payload):
+        return Host(payload)
     try:
         if "timestamp" in payload:
             from common.runtime.hosts.copilot import Copilot
@@ -37,6 +37,11 @@ def host_of(payload: dict[str, Any], registered_for: str) -> Host:
     except ImportError:  # a copy has only the adapters of hosts that would run its recipes
         return _unknown_host(payload, registered_for)
     return Host(payload)
+
+
+def is_surely_from_claude_code(payload: dict[str, Any]) -> bool:
+    """Whether the transcript is named as only Claude Code does, whatever fields it may add."""
+    return _transcript_name(payload) == f"{payload.get('session_id')}.jsonl"
 
 
 def _unknown_host(payload: dict[str, Any], registered_for: str) -> UnknownHost:

@@ -7,6 +7,7 @@ sources, or if it was written at the same time as other built files. The rest ma
 from __future__ import annotations
 
 import bisect
+import filecmp
 import os
 
 from recipes.engines import file_kinds
@@ -24,7 +25,6 @@ _BUILD_SECONDS = 60
 #: Nobody writes a longer script or stylesheet by hand, or one with a longer line.
 _MAX_HANDWRITTEN_BYTES = 200_000
 _MAX_HANDWRITTEN_LINE = 1_000
-_READ_BYTES = 1 << 20
 
 
 def stray_files(folder: str, check_time: Callable[[], None]) -> list[str]:
@@ -202,12 +202,6 @@ def _is_mirrored(file: str, source: str) -> bool:
 
 def _has_same_bytes(first: str, second: str) -> bool:
     try:
-        if os.path.getsize(first) != os.path.getsize(second):
-            return False
-        with open(first, "rb") as one, open(second, "rb") as other:
-            while chunk := one.read(_READ_BYTES):
-                if chunk != other.read(_READ_BYTES):
-                    return False
+        return filecmp.cmp(first, second, shallow=False)
     except OSError:
         return False
-    return True

@@ -23,6 +23,7 @@ from recipes.engines.changes.steps import AGENT, PROMPT, Step
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
+    from typing import Any
 
     from common.context import Context
     from recipes.engines.changes.versions import Version
@@ -131,6 +132,12 @@ def lay_out_initial_tree(context: Context, folder: str) -> bool:
     return initial_tree.lay_out(initial, folder, context.project.trusts)
 
 
+def record_latest(context: Context) -> None:
+    """Take a snapshot, so that the record has what the person changed after the last tool call."""
+    root = locations.outermost(context.project.root)
+    _with_recorder(context, lambda recorder: recorder.snapshot([root]))
+
+
 class Rewriting:
     """What happens to these files within `with` is the agent's, as part of its last change to them.
 
@@ -154,11 +161,9 @@ class Rewriting:
         self._record(has_run=True)
 
     def _record(self, *, has_run: bool) -> None:
-        try:
-            with self._context.shared[calls.RECORDER](self._context) as recorder:
-                recorder.snapshot_named(self._call, has_run=has_run)
-        except (KeyError, OSError):  # the person has been told that nothing is recorded
-            pass
+        _with_recorder(
+            self._context, lambda recorder: recorder.snapshot_named(self._call, has_run=has_run)
+        )
 
     def _last_batch(self) -> str:
         for root in self._call.roots:
@@ -168,6 +173,15 @@ class Rewriting:
                 if step.by == AGENT:
                     return step.batch
         return f"rewrite-{time.time_ns()}"
+
+
+def _with_recorder(context: Context, action: Callable[[Any], None]) -> None:
+    """Do something with the session's `Recorder`, if the record can be kept."""
+    try:
+        with context.shared[calls.RECORDER](context) as recorder:
+            action(recorder)
+    except (KeyError, OSError):  # the person has been told that nothing is recorded
+        pass
 
 
 def _changes(context: Context, within: str, read: Callable[[str], list[Step]]) -> list[Change]:

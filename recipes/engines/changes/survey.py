@@ -22,7 +22,6 @@ MAX_IGNORED = 1_000
 MAX_IN_IGNORED_FOLDER = 200
 MAX_OUTSIDE_GIT = 5_000
 MAX_NESTED = 20
-_CLOCK_TICK_NS = 20_000_000  # a file's time lags behind the clock by up to this
 
 
 class Survey:
@@ -171,7 +170,7 @@ class Survey:
             modified = os.stat(locations.absolute(self.root, path)).st_mtime_ns
         except OSError:
             return False
-        return modified > self._searched_at - _CLOCK_TICK_NS
+        return modified > self._searched_at - int(state.FILE_CLOCK_LAG_SECONDS * 1e9)
 
     def unlisted_in(self, folder: str, room: int) -> list[str]:
         """The files in an absolute folder that the listing has not reached; but for output."""

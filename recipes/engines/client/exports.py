@@ -34,7 +34,6 @@ ENTRY_SCRIPT = os.path.join(_FOLDER, "all.sh")
 _RECIPES = ("env-file", "worktree-placement", "leftover-processes")  # later ones win
 _MAX_FOLDERS = 50
 _ABANDONED_AFTER_SECONDS = 24 * 3600
-_FILE_CLOCK_LAG_SECONDS = 0.02  # the clock that dates files runs a tick behind `time.time`
 _JUST_AFTER_SECONDS = 0.001
 
 
@@ -191,7 +190,7 @@ class Exports:
 
     def _touch_index(self) -> None:
         """Date the index after each config file as it is now, but before its next edit."""
-        mtime = time.time() - _FILE_CLOCK_LAG_SECONDS
+        mtime = time.time() - state.FILE_CLOCK_LAG_SECONDS
         for path in self.config_files:
             if os.path.exists(path):
                 mtime = max(mtime, os.path.getmtime(path) + _JUST_AFTER_SECONDS)

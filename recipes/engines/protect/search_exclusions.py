@@ -10,6 +10,7 @@ from __future__ import annotations
 import os
 
 from common import events
+from common.runtime.hosts.detection import is_surely_from_claude_code
 from recipes.engines.protect.leaks import PrintedFile
 from recipes.engines.protect.printing import is_ignored
 from recipes.engines.shell.command import span_of
@@ -58,9 +59,9 @@ def narrow(
 
 
 def _is_claude_codes_bash(event: ToolEvent) -> bool:
-    """Whether the call will run as rewritten. Only Claude Code names its transcript so."""
-    is_claude_code = os.path.basename(event.transcript_path) == f"{event.session_id}.jsonl"
-    return is_claude_code and event.hook_event_name == "PreToolUse" and event.tool_name == "Bash"
+    """Whether the call will run as rewritten."""
+    is_bash_call = event.hook_event_name == "PreToolUse" and event.tool_name == "Bash"
+    return is_bash_call and is_surely_from_claude_code(event.raw)
 
 
 def _with_exclusion(text: str, leak: PrintedFile) -> str:

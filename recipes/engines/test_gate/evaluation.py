@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from common.context import Context
 from common.text import count, first_few
+from recipes.engines.changes import queries
 from recipes.engines.test_gate import agent_runs, session_changes, suites, weakening
 from recipes.engines.test_gate.diagnosis import Diagnosis
 from recipes.engines.test_gate.past_runs import PastRuns, RunCount
@@ -99,7 +100,7 @@ class Evaluation:
         ]
         verdict.fewer_tests = []
         if self._changes.is_complete:  # or this might pass for the session's first snapshot
-            session_changes.record_latest(self._context)
+            queries.record_latest(self._context)
         with closing(StartCopy(self._context, self._runner, self._changes)) as copy:
             circumstances = self._circumstances(copy)
             results = [self._check(suite, circumstances, whole=whole) for suite in choice.suites]

@@ -9,7 +9,7 @@ from common import globs, state
 from common.context import Context
 from common.paths import is_within, slashed
 from recipes.engines import file_kinds
-from recipes.engines.changes import calls, locations, queries, steps
+from recipes.engines.changes import locations, queries, steps
 from recipes.engines.test_gate import project_files
 from recipes.engines.test_gate.suite_verdict import GateVerdict
 
@@ -86,15 +86,6 @@ class SessionChanges:
 
     def relative(self, file: str) -> str:
         return slashed(os.path.relpath(file, self.root))
-
-
-def record_latest(context: Context) -> None:
-    """Take a snapshot, so that the record has what the person changed after the last tool call."""
-    try:
-        with context.shared[calls.RECORDER](context) as recorder:
-            recorder.snapshot([locations.outermost(context.project.root)])
-    except (KeyError, OSError):  # the person has been told that nothing is recorded
-        pass
 
 
 def unseen_by(verdict: GateVerdict, session_id: str, root: str) -> list[str]:
